@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/.product
+	@$(BIN)/classicnets demo
+
+test: .venv/.test
+	$(BIN)/pytest -n auto
+
+lint: .venv/.test .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.product: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+# One stamp for each dependency group in pyproject.toml.
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: .venv/.product
+	$(BIN)/python -m pip install --quiet --editable ".[diagrams,dimod,parquet]" --group $*
+	@touch $@
