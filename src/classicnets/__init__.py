@@ -1,0 +1,8 @@
+"""The classical neural networks: fast enough for real work, and able to show every step.
+
+The public names are listed in ``__init__.pyi``. Each is imported when it is first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

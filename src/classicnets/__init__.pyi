@@ -1,0 +1,9 @@
+from . import plot as plot
+from ._core.schedules import Constant as Constant
+from ._core.schedules import Custom as Custom
+from ._core.schedules import Exponential as Exponential
+from ._core.schedules import InverseTime as InverseTime
+from ._core.schedules import Linear as Linear
+from ._core.schedules import Piecewise as Piecewise
+from .formats.model_file import load as load
+from .formats.model_file import save as save

@@ -1,0 +1,81 @@
+"""The base of every model that learns from rows."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import validate_data
+
+from classicnets._core.checks import read_only
+from classicnets._core.state import Kind, Maybe, Shaped, Stateful
+from classicnets._core.training import Steps, follow
+from classicnets._types import Matrix, Rows
+
+
+class Learner(Stateful, BaseEstimator):
+    """A scikit-learn estimator whose training is a generator.
+
+    A subclass writes ``steps(X, y, ..., stride=None)``, which checks its input, starts afresh and
+    yields a `Step` after each bounded piece of work (each `stride` examples, if given). The model
+    is usable at every yield. Its ``fit`` is then ``return self._follow(self.steps(...))``.
+
+    Attributes:
+        history_: For each measure, its value after every epoch.
+        stop_reason_: Why training ended: "epochs", "converged", "interrupted" and so on.
+    """
+
+    progress: bool | None
+
+    _state: ClassVar[Mapping[str, Kind]] = {
+        "n_features_in_": int,
+        "feature_names_in_": Maybe(Shaped("O", "n_features_in_")),
+        "history_": Maybe(dict),
+        "stop_reason_": Maybe(str),
+    }
+    _learned: ClassVar[str] = "weights_"
+    """The attribute whose presence means that the model can be used."""
+
+    _scaling: ClassVar[str | None] = "standard"
+    """What `TableModel` should do to numbers first: "standard", "unit" (0 to 1) or `None`."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, self._learned)
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _follow(self, steps: Steps) -> Self:
+        """Train to the end. Ctrl-C leaves the weights as they stand, and is raised again."""
+        try:
+            follow(steps, type(self).__name__, self.progress)
+        except KeyboardInterrupt:
+            self.stop_reason_ = "interrupted"
+            raise
+        return self
+
+    def _forget(self) -> None:
+        """Drop what an earlier fit learned, once the new input has passed its checks."""
+        for name in self._state.keys() - {"n_features_in_", "feature_names_in_"}:
+            self.__dict__.pop(name, None)
+
+    def _check_rows(self, X: Rows, *, reset: bool, gaps: bool = False, dtype: Any = None) -> Matrix:
+        """`X` as kernels take it: float32 if it came so and otherwise float64, or `dtype`.
+
+        Args:
+            reset: Learn the number and names of the columns, as opposed to checking them.
+            gaps: Allow NaN.
+        """
+        if not reset:
+            self._check_fitted()
+        rows = validate_data(
+            self,
+            X,
+            reset=reset,
+            dtype=dtype or [np.float64, np.float32],
+            order="C",
+            ensure_all_finite="allow-nan" if gaps else True,
+        )
+        return read_only(rows)

@@ -1,0 +1,1 @@
+"""The compiled arithmetic. Kernels work in place and trust their caller's shapes."""

@@ -1,0 +1,99 @@
+"""The one decorator that turns a Python function into a compiled kernel."""
+
+import getpass
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(*, reorder: bool = ..., inline: bool = ...) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, reorder: bool = False, inline: bool = False) -> Any:
+    """Compile a function on first use, keep the result on disk, and run it without the GIL.
+
+    Args:
+        reorder: Let the compiler regroup sums and fuse multiply-adds, which a reduction needs
+            in order to run in vector lanes. NaN and infinity keep their meaning.
+        inline: Merge the function into its callers, so that their loops can be vectorised.
+    """
+    if function is None:
+        return partial(kernel, reorder=reorder, inline=inline)
+    folder = cache_folder()
+    # Numba reads its cache folder as it decorates. Other users of Numba keep their own.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return numba.njit(
+            function,
+            cache=folder is not None,
+            nogil=True,
+            error_model="numpy",
+            fastmath={"reassoc", "contract"} if reorder else False,
+            forceinline=inline,
+            no_cfunc_wrapper=True,
+        )
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+@cache
+def cache_folder() -> Path | None:
+    """A folder for compiled code that no other version of the kernels shares, if one can be had.
+
+    Numba notices an edit only in the file that defines a function, not in one that it calls,
+    so the folder is named by a hash of every kernel source.
+    """
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(source.read_bytes())
+    for root in _cache_roots():
+        folder = root / f"kernels-{digest.hexdigest()[:16]}"
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return None
+
+
+def _cache_roots() -> Iterator[Path]:
+    if numba.config.CACHE_DIR:
+        yield Path(numba.config.CACHE_DIR) / "classicnets"
+    yield platformdirs.user_cache_path("classicnets")
+    with suppress(OSError, KeyError):
+        private = Path(tempfile.gettempdir()) / f"classicnets-{getpass.getuser()}"
+        private.mkdir(mode=0o700, exist_ok=True)
+        # The cache holds code, so a folder that someone else could have filled will not do.
+        status = private.lstat()
+        if os.name != "posix" or (status.st_uid == os.getuid() and not status.st_mode & 0o022):
+            yield private
+
+
+class _CompileListener(event.Listener):
+    def __init__(self, tell: Callable[[], None]) -> None:
+        self.tell = tell
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.tell()
+
+    def on_end(self, ended: Any) -> None:
+        """Only the start of the wait is news."""
+
+
+@contextmanager
+def when_compiling(tell: Callable[[], None]) -> Iterator[None]:
+    """Call `tell` whenever a kernel has to be compiled, as opposed to read from the cache."""
+    with event.install_listener("numba:compile", _CompileListener(tell)):
+        yield

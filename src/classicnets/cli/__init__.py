@@ -1,0 +1,47 @@
+"""The `classicnets` command. Each command's file imports what it needs when it runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from classicnets._extras import MissingExtraError
+from classicnets.cli.fit import fit
+
+MISTAKE, INTERRUPTED = 2, 130
+
+app = App(
+    name="classicnets",
+    help="The classical neural networks, for tables, graphs and classrooms.",
+    default_parameter=Parameter(negative_iterable=(), negative_none=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+app.command(fit)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and give its exit status. A user's mistake gets a message, no traceback."""
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    except MemoryError:
+        message = "There is not enough memory for this job."
+    except (CycloptsError, ValueError, MissingExtraError) as error:
+        message = str(error)
+    print(f"classicnets: {message}", file=sys.stderr)
+    return MISTAKE
+
+
+def main() -> NoReturn:
+    """The console script."""
+    sys.exit(run())

@@ -1,0 +1,1 @@
+"""Nets whose units compete for each example."""

@@ -1,0 +1,1 @@
+"""Small samples, so that everything can be tried without a file."""

@@ -1,0 +1,1 @@
+"""Nets whose signals run from inputs to outputs."""

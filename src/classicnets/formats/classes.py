@@ -1,0 +1,24 @@
+"""The only classes that a model file can name. The names are part of the format."""
+
+from importlib import import_module
+
+MODULES = {
+    "Constant": "_core.schedules",
+    "Exponential": "_core.schedules",
+    "InverseTime": "_core.schedules",
+    "Linear": "_core.schedules",
+    "Piecewise": "_core.schedules",
+}
+
+
+def class_named(name: str) -> type:
+    """The listed class with this name."""
+    if name not in MODULES:
+        raise ValueError(f"it holds a {name!r}, which this release does not know")
+    found: type = getattr(import_module(f"classicnets.{MODULES[name]}"), name)
+    return found
+
+
+def is_listed(kind: type) -> bool:
+    """Whether objects of exactly this class can be saved."""
+    return kind.__name__ in MODULES and class_named(kind.__name__) is kind

@@ -1,0 +1,1 @@
+"""Puzzles and optimisation problems: encode, decode, verify."""

@@ -1,0 +1,1 @@
+"""Nets that settle into states of low energy."""

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib as mpl
+import pytest
+from hypothesis import settings
+
+from classicnets.cli import run
+
+mpl.use("agg")
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public reference data, which lies beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the reference data is not beside this checkout")
+    return folder
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def command(capsys):
+    """Run `classicnets` with these arguments, in this process."""
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return call
