@@ -7,3 +7,4 @@ from ._core.schedules import Linear as Linear
 from ._core.schedules import Piecewise as Piecewise
 from .formats.model_file import load as load
 from .formats.model_file import save as save
+from .recurrent.energy import EnergyModel as EnergyModel

@@ -4,6 +4,7 @@ from importlib import import_module
 
 MODULES = {
     "Constant": "_core.schedules",
+    "EnergyModel": "recurrent.energy",
     "Exponential": "_core.schedules",
     "InverseTime": "_core.schedules",
     "Linear": "_core.schedules",
