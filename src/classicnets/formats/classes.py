@@ -8,6 +8,7 @@ MODULES = {
     "Exponential": "_core.schedules",
     "InverseTime": "_core.schedules",
     "Linear": "_core.schedules",
+    "Perceptron": "feedforward.perceptron",
     "Piecewise": "_core.schedules",
 }
 
