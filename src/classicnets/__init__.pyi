@@ -7,6 +7,7 @@ from ._core.schedules import Linear as Linear
 from ._core.schedules import Piecewise as Piecewise
 from .feedforward.perceptron import Perceptron as Perceptron
 from .feedforward.separability import linearly_separable as linearly_separable
+from .competitive.som import SOM as SOM
 from .formats.model_file import load as load
 from .formats.model_file import save as save
 from .recurrent.energy import EnergyModel as EnergyModel

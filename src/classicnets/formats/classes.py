@@ -3,6 +3,8 @@
 from importlib import import_module
 
 MODULES = {
+    "Lattice": "competitive.lattice",
+    "SOM": "competitive.som",
     "Constant": "_core.schedules",
     "EnergyModel": "recurrent.energy",
     "Exponential": "_core.schedules",

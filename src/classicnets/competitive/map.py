@@ -1,0 +1,219 @@
+"""What a trained map can tell you. `SOM` adds the training."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+
+from classicnets._core.checks import check_count
+from classicnets._core.learner import Learner
+from classicnets._core.state import Kind, Maybe, Shaped
+from classicnets._core.threads import cut
+from classicnets._types import Indices, Mask, Matrix, Rows, Vector
+from classicnets.competitive.lattice import Lattice
+from classicnets.competitive.node_clusters import cluster_nodes
+from classicnets.competitive.search import NOBODY, Matches, Search
+
+
+class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
+    """Prototypes on a lattice, and a summary of the rows that they were trained on."""
+
+    metric: str
+    n_clusters: int | None
+    n_jobs: int | None
+    lattice_: Lattice
+    weights_: Matrix
+    hits_: Vector
+    node_means_: Matrix
+    outlier_distance_: float
+
+    _state: ClassVar[Mapping[str, Kind]] = {
+        **Learner._state,
+        "lattice_": Lattice,
+        "weights_": Shaped("f", "nodes", "n_features_in_"),
+        "hits_": Shaped("f", "nodes"),
+        "node_means_": Shaped("f", "nodes", "n_features_in_"),
+        "node_clusters_": Shaped("i", "nodes"),
+        "node_labels_": Maybe(Shaped("", "nodes")),
+        "outlier_distance_": float,
+    }
+
+    @property
+    def shape_(self) -> tuple[int, int]:
+        """The lattice's rows and columns."""
+        return self.lattice_.rows, self.lattice_.columns
+
+    @property
+    def positions_(self) -> Matrix:
+        """Each node's (x, y) on the lattice, row by row, with neighbours 1 apart."""
+        return self.lattice_.positions
+
+    @cached_property
+    def node_clusters_(self) -> Indices:
+        """Each node's cluster: `n_clusters` of them, or as many as fit the data best."""
+        return self.cluster_nodes(self.n_clusters)
+
+    def predict(self, X: Rows) -> Indices:
+        """Each row's winning node, or -1 for a row with nothing in it."""
+        return self.match(X).winners
+
+    def fit_predict(self, X: Rows, y: Any = None, sample_weight: Any = None) -> Indices:
+        """Train, and give each row's node."""
+        return np.asarray(self.fit(X, sample_weight=sample_weight).labels_)
+
+    def match(self, X: Rows) -> Matches:
+        """Each row's winning node and its distance from it."""
+        rows = self._new_rows(X)
+        return self._search().match(rows)
+
+    def transform(self, X: Rows) -> Matrix:
+        """The distance from every row to every node."""
+        rows = self._new_rows(X)
+        return self._search().distances(rows)
+
+    def quantization_error(self, X: Rows) -> float:
+        """The mean distance from a row to its winner."""
+        winners, distances = self.match(X)
+        return _mean_over(winners != NOBODY, distances)
+
+    def topographic_error(self, X: Rows) -> float:
+        """The share of rows whose two nearest nodes are not neighbours on the lattice."""
+        rows = self._new_rows(X)
+        winners, seconds = self._search().two_nearest(rows)
+        torn = ~self.lattice_.adjacent(winners, seconds) & (winners != seconds)
+        return _mean_over(winners != NOBODY, torn)
+
+    def score(self, X: Rows, y: Any = None) -> float:
+        """Minus the quantization error, so that higher is better."""
+        return -self.quantization_error(X)
+
+    def u_matrix(self) -> Matrix:
+        """Each node's mean distance to its neighbours, in the map's shape. Ridges part clusters."""
+        self._check_fitted()
+        edges, size = self.lattice_.edges, self.lattice_.size
+        points, lengths = self._search().prototypes, np.empty(len(edges))
+        for block in cut(len(edges), max(1, 2**20 // points.shape[1])):
+            gaps = points[edges[block, 0]].astype(float) - points[edges[block, 1]]
+            lengths[block] = np.linalg.norm(gaps, 1 if self.metric == "manhattan" else 2, axis=1)
+        if self.metric == "cosine":
+            lengths = lengths**2 / 2
+        sums = np.bincount(edges.ravel(), np.repeat(lengths, 2), size)
+        return (sums / np.maximum(np.bincount(edges.ravel(), minlength=size), 1)).reshape(
+            self.shape_
+        )
+
+    def hits(self, X: Rows) -> Indices:
+        """How many of these rows each node wins, in the map's shape."""
+        winners = self.predict(X)
+        counts = np.bincount(winners[winners != NOBODY], minlength=self.lattice_.size)
+        return counts.reshape(self.shape_)
+
+    def cluster_nodes(self, n_clusters: int | None = None) -> Indices:
+        """Divide the map into regions, each in one piece. `None` chooses how many, from 2 to 10."""
+        self._check_fitted()
+        if n_clusters is not None:
+            check_count(n_clusters, "n_clusters", most=self.lattice_.size)
+        centres = np.where(np.isnan(self.node_means_), self.weights_, self.node_means_)
+        return cluster_nodes(centres, self.hits_, self.lattice_.edges, self.metric, n_clusters)
+
+    def predict_clusters(self, X: Rows) -> Indices:
+        """The cluster of each row's node, or -1."""
+        return self._clusters_of(self.predict(X))
+
+    def label_nodes(self, X: Rows, labels: Any) -> Self:
+        """Name each node by the vote of its rows, in `node_labels_`.
+
+        A tied vote goes to the label with the nearest row. A node that no labelled row chose takes
+        the label of the most similar node that has one.
+        """
+        winners, distances = self.match(X)
+        if np.shape(labels) != winners.shape:
+            raise ValueError(
+                f"labels must be one for each of {len(winners)} rows, not {np.shape(labels)}."
+            )
+        codes, names = pd.factorize(pd.Series(labels))
+        ballots = pd.DataFrame({"node": winners, "label": codes, "distance": distances})
+        ballots = ballots[(winners != NOBODY) & (codes >= 0)]
+        if ballots.empty:
+            raise ValueError("No row has both a label and a node.")
+        votes = ballots.groupby(["node", "label"])["distance"].agg(["size", "min"]).reset_index()
+        votes = votes.sort_values(["size", "min"], ascending=[False, True]).drop_duplicates("node")
+        named = votes["node"].to_numpy()
+        nearest = Search(self.weights_[named], self.metric).match(self.weights_).winners
+        nearest[named] = np.arange(len(named))
+        self.node_labels_ = np.asarray(names)[votes["label"].to_numpy()[nearest]]
+        return self
+
+    def predict_labels(self, X: Rows) -> Vector:
+        """The label of each row's node, or `None` for a row with no node."""
+        winners = self.predict(X)
+        if not hasattr(self, "node_labels_"):
+            raise ValueError("The nodes have no labels yet. Call label_nodes(X, labels) first.")
+        return self._labels_of(winners)
+
+    def is_outlier(self, X: Rows) -> Mask:
+        """Whether each row is further from its node than `outlier_distance_`."""
+        return self.match(X).distances > self.outlier_distance_
+
+    def impute(self, X: Rows) -> Any:
+        """A copy of `X` with each gap filled from the row's node. An empty row stays empty."""
+        rows = self._check_rows(X, reset=False, gaps=True)
+        winners = self.predict(X)
+        filled = np.where(
+            np.isnan(rows) & (winners != NOBODY)[:, None], self.weights_[winners], rows
+        )
+        return pd.DataFrame(filled, X.index, X.columns) if isinstance(X, pd.DataFrame) else filled
+
+    def annotate(self, X: Rows) -> dict[str, Vector]:
+        """Everything that the map says about each row, as the columns of a table."""
+        winners, distances = self.match(X)
+        row, column = np.where(winners == NOBODY, NOBODY, np.divmod(winners, self.lattice_.columns))
+        columns = {
+            "node": winners,
+            "node_row": row,
+            "node_column": column,
+            "distance": distances,
+            "cluster": self._clusters_of(winners),
+            "outlier": distances > self.outlier_distance_,
+        }
+        if hasattr(self, "node_labels_"):
+            columns["node_label"] = self._labels_of(winners)
+        return columns
+
+    def _clusters_of(self, winners: Indices) -> Indices:
+        return np.where(winners == NOBODY, NOBODY, self.node_clusters_[winners])
+
+    def _labels_of(self, winners: Indices) -> Vector:
+        labels, lost = self.node_labels_[winners], winners == NOBODY
+        return np.where(lost, np.array(None), labels) if lost.any() else labels
+
+    def _new_rows(self, X: Rows) -> Matrix:
+        self._check_fitted()
+        return self._check_rows(X, reset=False, gaps=True, dtype=self.weights_.dtype)
+
+    def _search(self) -> Search:
+        return Search(self.weights_, self.metric, self.n_jobs)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.weights_)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        if len(self.weights_) != self.lattice_.size or self.weights_.itemsize < 4:
+            raise ValueError("weights_ does not fit the lattice")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _mean_over(placed: Mask, values: Vector) -> float:
+    if not placed.any():
+        raise ValueError("Every row is empty, so there is nothing to measure.")
+    return float(values[placed].mean(dtype=np.float64))
