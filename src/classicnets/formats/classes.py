@@ -5,7 +5,9 @@ from importlib import import_module
 MODULES = {
     "Lattice": "competitive.lattice",
     "SOM": "competitive.som",
+    "Backprop": "feedforward.backprop",
     "Constant": "_core.schedules",
+    "DeltaRule": "feedforward.delta_rule",
     "EnergyModel": "recurrent.energy",
     "Exponential": "_core.schedules",
     "InverseTime": "_core.schedules",

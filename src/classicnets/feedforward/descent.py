@@ -1,0 +1,177 @@
+"""The solvers that follow the gradient: backpropagation with momentum, Rprop and Adam."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from classicnets._core.threads import cut, map_blocks, one_blas_thread, thread_count
+from classicnets._core.training import Steps, piece_length
+from classicnets._kernels import descent as kernels
+from classicnets._kernels.layers import propagate
+from classicnets._kernels.products import aligned_zeros
+from classicnets._types import Indices, Matrix, Vector
+from classicnets.feedforward.flat_net import ROWS_IN_HAND
+from classicnets.feedforward.solver import Solver
+
+RULES = {"backprop": kernels.MOMENTUM, "rprop": kernels.RPROP, "adam": kernels.ADAM}
+WORTH_SHARING = 10_000_000  # weights times rows in a batch, above which threads repay their waking
+MOST_ROWS_SHARED = 1024
+RATES_AT_ONCE = 4096
+
+
+class BackpropWork(NamedTuple):
+    """The arithmetic of one example, when they come one at a time. Lists are by layer.
+
+    Attributes:
+        error: target - activation at the outputs, and the sum of weight * delta above elsewhere.
+        delta: error * slope.
+        weight_sum, bias_sum: delta * input, summed over the batch so far. `None` when online.
+        weight_change, bias_change: The last change made. `None` for Adam.
+        rate: The learning rate of this batch, as an array of one number.
+        changed: Whether this example ended a batch, likewise.
+    """
+
+    inputs: Vector
+    net: list[Vector]
+    activation: list[Vector]
+    slope: list[Vector]
+    error: list[Vector]
+    delta: list[Vector]
+    weight_sum: list[Matrix] | None
+    bias_sum: list[Vector] | None
+    weight_change: list[Matrix] | None
+    bias_change: list[Vector] | None
+    rate: Vector
+    changed: Vector
+
+
+class Descent(Solver):
+    """Presents the examples, sums the gradient over each batch, and applies an update rule."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        plan, length, vector = self.plan, len(self.rows), self.net.vector
+        whole = plan.batch_size is None or plan.solver == "rprop"
+        self.batch = length if whole else min(plan.batch_size or length, length)
+        self.per_epoch = -(-length // self.batch)
+        self.online = plan.solver == "backprop" and plan.batch_size == 1
+        worth = self.batch * self.net.n_weights >= WORTH_SHARING and self.batch >= 64
+        self.threads = min(thread_count(plan.n_jobs), self.batch // 32) if worth else 1
+        most = MOST_ROWS_SHARED if self.threads > 1 else ROWS_IN_HAND
+        self.net = self.net.twin(1 if self.online else max(min(self.batch, most), 2))
+        self.rule = kernels.Rule(
+            RULES[plan.solver],
+            float(plan.momentum),
+            bool(plan.learn_bias),
+            np.array([plan.gain_rate, *plan.layer_rates], float),
+            np.array([plan.gain_decay, *[plan.decay] * len(plan.layer_rates)], float),
+            *(aligned_zeros(len(vector), vector.dtype) for _ in range(3)),
+        )
+        self.updates = np.zeros(1)
+        self._rates, self._rates_from = np.empty(0), 0
+
+    def memory(self) -> dict[str, Vector]:
+        changes, scales = self.rule.changes, self.rule.scales
+        if self.plan.solver == "adam":
+            return {"means": changes, "squares": scales, "updates": self.updates}
+        if self.plan.solver == "rprop":
+            return {"last_steps": changes, "step_sizes": scales}
+        return {"changes": changes} if self.plan.momentum else {}
+
+    def run(self, stop: int, stride: int | None = None, *, pause: bool = True) -> Steps:
+        length = len(self.rows)
+        # An example costs three products, but batches do them many times faster.
+        piece = piece_length(self.net.n_weights * (3 if self.online else 0.25) + 100, stride)
+        if stride is None and piece > self.batch:
+            piece -= piece % self.batch
+        together = 1 if pause or stride is not None else max(piece // length, 1)
+        work = self._work() if stride is not None else None
+        if not self.online:
+            self.net.reflect()
+        while (epoch := len(self.losses)) < stop:
+            orders = np.tile(self.rows, (min(together, stop - epoch), 1))
+            if self.plan.shuffle:
+                self.generator.permuted(orders, axis=1, out=orders)
+            losses, last = np.empty(orders.shape), epoch + len(orders) - 1
+            for part in cut(length, piece):
+                first = epoch * self.per_epoch + part.start // self.batch
+                rates = self._rates_of(first, last * self.per_epoch - -part.stop // self.batch)
+                self._present(orders, losses, rates, part, record=work is not None)
+                if part.stop == length:
+                    with np.errstate(over="ignore", invalid="ignore"):
+                        self.losses.extend((losses.sum(axis=1) / self.total_count).tolist())
+                if work is not None:
+                    work.rate[0] = rates[-1]
+                    work.changed[0] = part.stop == length or part.stop % self.batch == 0
+                yield self._step(last, part.stop / length, int(orders[-1, part.stop - 1]), work)
+
+    def _rates_of(self, first: int, stop: int) -> Vector:
+        """The schedule's values for these updates, worked out ahead to spare short epochs."""
+        if not self._rates_from <= first < stop <= self._rates_from + len(self._rates):
+            horizon = self.per_epoch * self.plan.epochs
+            ahead = max(stop, min(first + RATES_AT_ONCE, horizon))
+            self._rates = self.plan.rate.values(first, ahead, self.per_epoch, self.plan.epochs)
+            self._rates_from = first
+        return self._rates[first - self._rates_from : stop - self._rates_from]
+
+    def _present(
+        self, orders: Indices, losses: Matrix, rates: Vector, part: slice, *, record: bool
+    ) -> None:
+        job = (self.net.net, self.rule, self.examples, orders, losses, rates, part.start, part.stop)
+        if self.online:
+            kernels.learn_online(*job, record)
+        elif self.threads > 1 and not record:
+            with one_blas_thread():  # held once here, so that each hand-over need not
+                self._share_batches(orders, losses, iter(rates.tolist()), part)
+        else:
+            self.updates += kernels.learn_in_batches(*job, self.batch, int(self.updates[0]))
+
+    def _share_batches(
+        self, orders: Indices, losses: Matrix, rates: Iterator[float], part: slice
+    ) -> None:
+        """`learn_in_batches` on several threads, with the very same sums."""
+        for order, own_losses in zip(orders, losses, strict=True):
+            place = part.start
+            while place < part.stop:
+                batch_end = min(place - place % self.batch + self.batch, len(order))
+                end = min(place + self.net.net.capacity, batch_end, part.stop)
+                rate = next(rates) if end == batch_end else None
+                self._share(order[place:end], own_losses[place:end], place % self.batch == 0, rate)
+                place = end
+
+    def _share(self, rows: Indices, losses: Vector, afresh: bool, rate: float | None) -> None:
+        """Threads take some rows each for the two passes, then some weights each for the rest."""
+        net, rule, threads = self.net.net, self.rule, self.threads
+        self.updates += rate is not None
+        update = int(self.updates[0])
+
+        def pass_rows(own: slice) -> None:
+            propagate(net, self.examples, rows[own], losses[own], own.start)
+
+        def tend_weights(part: int) -> None:
+            kernels.sum_gradient(net, rule, len(rows), afresh, part, threads)
+            if rate is not None:
+                kernels.change_weights(net, rule, rate, update, part, threads)
+
+        map_blocks(pass_rows, cut(len(rows), 8 * -(-len(rows) // (8 * threads))), threads)
+        map_blocks(tend_weights, range(threads), threads)
+
+    def _work(self) -> BackpropWork:
+        flat, net, rule = self.net, self.net.net, self.rule
+        buffers = (net.nets, net.activations, net.slopes, net.errors, net.deltas)
+        nets, activations, slopes, errors, deltas = (
+            [layer[0] for layer in flat.slots(buffer)] for buffer in buffers
+        )
+        return BackpropWork(
+            activations[0],
+            nets[1:],
+            activations[1:],
+            slopes[1:],
+            errors[1:],
+            deltas[1:],
+            *((None, None) if self.online else flat.by_layer(rule.downhill)),
+            *((None, None) if rule.code == kernels.ADAM else flat.by_layer(rule.changes)),
+            np.zeros(1),
+            np.zeros(1, bool),
+        )
