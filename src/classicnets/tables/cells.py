@@ -1,0 +1,121 @@
+"""What one cell is: a gap, a number in one of its spellings, a date, or text."""
+
+import datetime
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+GAP_SPELLINGS = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "\\n", "?", "-", "--", "–", "—", "."}
+    | {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+GAPS_AMONG_NUMBERS = frozenset({"none", "nil", "missing", "unknown", "n.d.", "nd", "..", "..."})
+"""Among words these may be categories, as in "smoker: none"."""
+
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+"""How a cell begins if a spreadsheet would run it."""
+
+_PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.A)
+_DRESSED = re.compile(
+    r"(?P<open>\()?(?P<sign>[+-])?(?P<before>[$€£¥₹]|R\$|USD|EUR|GBP|CHF)? ?(?P<late>-)?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,40}\d)?)(?P<power>[eE][+-]?\d+)?(?P<last>-)?"
+    r"(?P<after> ?[%‰$€£¥°][CF]?| [^\W\d_]{1,5}(?:/[^\W\d_]{1,3})?[23]?|[kmcµμ]?[gml])?"
+    r"(?(open)\))"
+)
+_GROUPED = {
+    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}([,' ])(?:\d{3}\1|\d\d,)*\d{3})(?:\.\d+)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}([.' ])(?:\d{3}\1)*\d{3})(?:,\d+)?"),
+}
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|[a-z]{3,4}|[+-]\d\d:?\d{0,2})?"
+_DAY = (
+    r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|(?:19|20)\d\d[-/ ]?(?:[-/]\d\d|q[1-4]|w\d\d)|\d\d?/\d{4}"
+    rf"|(?:[a-z]{{3,9}},? )?(?:\d\d?\w{{0,2}}[-. ]+{_MONTH}|{_MONTH}[- ]\d\d?\w{{0,2}})"
+    rf"(?:[-, ]+\d{{2,4}})?|{_MONTH}[- ]\d{{4}}"
+)
+_MOMENT = re.compile(rf"(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME}|\d\d\.\d\d\.\d\d", re.I)
+
+
+class Number(NamedTuple):
+    """A cell's value if the decimal mark is a point, and if it is a comma (NaN if it cannot be)."""
+
+    point: float
+    comma: float
+    unit: str = ""
+
+
+def read_number(text: str) -> Number | None:
+    """The number that `text` spells, if any.
+
+    >>> read_number("1.234,5 €")
+    Number(point=nan, comma=1234.5, unit='€')
+    >>> read_number("(1,200)")
+    Number(point=-1200.0, comma=-1.2, unit='')
+    """
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").strip()
+    if not (parts := _DRESSED.fullmatch(text)):
+        return Number(float(text), math.nan) if _PLAIN.fullmatch(text) else None
+    sign = "-" if parts["open"] or "-" in parts.group("sign", "late", "last") else ""
+
+    def value(mark: str) -> float:
+        if not _GROUPED[mark].fullmatch(parts["digits"]):
+            return math.nan
+        digits = re.sub(rf"[^\d{mark}]", "", parts["digits"]).replace(mark, ".")
+        return float(sign + digits + (parts["power"] or ""))
+
+    point, comma = value("."), value(",")
+    if math.isnan(point) and math.isnan(comma):
+        return None
+    return Number(point, comma, (parts["before"] or "") + (parts["after"] or "").strip())
+
+
+def is_plain_number(text: str) -> bool:
+    """Whether `text` is a number as a program writes one."""
+    return _PLAIN.fullmatch(text) is not None
+
+
+def is_code(text: str) -> bool:
+    """Whether these digits would change if read as a number, as 007 would."""
+    return text.isdecimal() and ((len(text) > 1 and text[0] == "0") or len(text) > 18)
+
+
+def is_moment(text: str) -> bool:
+    """Whether `text` is a date or a time of day."""
+    return _MOMENT.fullmatch(text) is not None
+
+
+def fold(text: str) -> str:
+    """What is left of a name when letter case and stray spaces do not count."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def unguard(text: str) -> str:
+    """A cell without its outer spaces, or the apostrophe that kept it from being a formula."""
+    text = text.strip()
+    return text[1:].strip() if text[:1] == "'" and FORMULA.match(text, 1) else text
+
+
+def spell(value: object) -> str:
+    """A typed cell as text."""
+    match value:
+        case None:
+            return ""
+        case float():
+            return "" if math.isnan(value) else str(value).removesuffix(".0")
+        case datetime.datetime():
+            return str(value).removesuffix(" 00:00:00")
+    return str(value)
+
+
+class Gaps:
+    """The usual spellings of a gap, and the user's own."""
+
+    def __init__(self, missing: Iterable[str] = ()) -> None:
+        self.words = GAP_SPELLINGS | {fold(marker) for marker in missing}
+        numbers = filter(None, map(read_number, missing))
+        self.numbers = [n.comma if math.isnan(n.point) else n.point for n in numbers]
+
+    def __contains__(self, text: str) -> bool:
+        return fold(text) in self.words

@@ -1,0 +1,115 @@
+"""Opening a table of any kind."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from classicnets.tables.cells import fold, spell
+from classicnets.tables.delimited import split_delimited
+from classicnets.tables.header import MOST_COLUMNS
+from classicnets.tables.table import ORIGIN, Options, Table, counted, quoted
+from classicnets.tables.tidying import tidy
+from classicnets.tables.typed import open_arff, open_npy, open_parquet
+from classicnets.tables.workbook import split_workbook
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TYPED = {".arff": open_arff, ".npy": open_npy, ".parquet": open_parquet, ".pq": open_parquet}
+MARKS = {"point": ".", "comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
+
+Markers = str | float | Iterable[str | float]
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    missing: Markers = (),
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+) -> pd.DataFrame:
+    """Read CSV or one of its relatives, a workbook, ARFF, npy or Parquet.
+
+    Titles, empty rows, units and totals are left out. Where a file could mean two things, the
+    error names the line and the option that settles it.
+
+    Args:
+        sheet: A worksheet's name, or its position from 1.
+        missing: What marks a gap, such as -200, besides the usual spellings.
+        encoding: For text that is not UTF-8, UTF-16 or Windows-1252.
+        separator: The character between cells.
+        decimal: "." or ",".
+        header: The line that holds the names, from 1, or 0 if none does.
+    """
+    return open_table(
+        path,
+        sheet=sheet,
+        missing=missing,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+    ).frame
+
+
+def open_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    missing: Markers = (),
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    earlier: Mapping[str, Any] | None = None,
+) -> Table:
+    """As `read_table`, with notes on what was assumed and the means to write the rows back.
+
+    Args:
+        earlier: A `TableModel`'s ``reading_``. Its gap markers apply again, and the rest settles
+            only what this file leaves open.
+    """
+    path, earlier = Path(path), dict(earlier or {})
+    markers = map(spell, [missing] if isinstance(missing, str | int | float) else missing)
+    options = Options(
+        sheet=sheet,
+        missing=tuple(dict.fromkeys([*earlier.get("missing", ()), *markers])),
+        encoding=encoding,
+        separator=MARKS.get(separator or "", separator),
+        decimal=MARKS.get(decimal or "", decimal),
+        header=None if header is None else int(header),
+        earlier=earlier,
+    )
+    _check(options, path)
+    if (kind := path.suffix.lower()) in TYPED:
+        table = TYPED[kind](path, options)
+    else:
+        split = split_workbook if kind in WORKBOOKS else split_delimited
+        table = tidy(split(path, options), path.name, options)
+    rows, columns = table.frame.shape
+    if not rows or not columns:
+        raise ValueError(f"{path.name} has no rows.")
+    table.notes.insert(0, f"Read {counted(rows, 'row')} and {counted(columns, 'column')} from {path.name}.")
+    said = {name: value for name, value in vars(options).items() if value not in (None, ())}
+    del said["earlier"]
+    if options.header:
+        said["names"] = [fold(name) for name in table.frame.columns[:MOST_COLUMNS]]
+    table.frame.attrs[ORIGIN] = table.frame.attrs.get(ORIGIN, {}) | {"file": path.name, "reading": said}
+    return table
+
+
+def _check(options: Options, path: Path) -> None:
+    path.open("rb").close()  # Python's own errors name a missing file best.
+    if options.decimal not in (None, ".", ","):
+        raise ValueError(f"The decimal mark is point or comma, not {quoted(options.decimal)}.")
+    mark = options.separator
+    if mark is not None and (len(mark.encode()) != 1 or mark in '"\r\n'):
+        raise ValueError(f"The separator is one character, tab or space, not {quoted(mark)}.")
+    if options.header is not None and options.header < 0:
+        raise ValueError(f"The header is a line number, or 0 for none, not {options.header}.")
+    if options.sheet is not None and path.suffix.lower() not in WORKBOOKS:
+        raise ValueError(f"{path.name} is not a workbook, so it has no sheet to choose.")

@@ -1,0 +1,71 @@
+"""A table that has been read, and what a reader needs to know on the way there."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+ORIGIN = "classicnets"
+"""The key in a frame's ``attrs`` for the file's name, the reading options and the odd cells."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table, with enough of its file to write each row back as it came.
+
+    Attributes:
+        frame: Numbers as numbers, text as text and gaps as NaN.
+        notes: Plain sentences on what was read and assumed.
+        records: Gives each row of `frame` as the file spelled it.
+    """
+
+    frame: pd.DataFrame
+    notes: list[str]
+    records: Callable[[], Iterator[list[str]]] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about a file. `read_table` describes each field."""
+
+    sheet: str | int | None = None
+    missing: tuple[str, ...] = ()
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    earlier: dict[str, Any] = field(default_factory=dict)
+
+
+def name_of_position(position: int) -> str:
+    """The name of a column that has none."""
+    return f"column_{position + 1}"
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """`name`, numbered if `taken` has it. The answer is added to `taken`."""
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name}_{number}"
+    taken.add(free)
+    return free
+
+
+def quoted(text: object) -> str:
+    """A user's text for a message: short, in quotes, and unable to steer a terminal."""
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)[:61])
+    return f'"{shown[:60]}..."' if len(shown) > 60 else f'"{shown}"'
+
+
+def listed(texts: Iterable[object], most: int = 8) -> str:
+    """The first few of some names, for a message."""
+    texts = list(texts)
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(map(quoted, texts[:most])) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,105 @@
+"""Whether a column of text holds numbers. Each distinct cell is looked at once."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classicnets._types import Mask, Vector
+from classicnets.tables import cells
+from classicnets.tables.cells import Gaps
+
+FEW = 10  # distinct values that could be a short list of codes
+
+
+class TextColumn:
+    """A column's distinct cells, and what each would be as a number.
+
+    Attributes:
+        codes: For each row, its place in `texts`.
+        texts: The distinct cells. The last is empty, and stands for NaN.
+    """
+
+    def __init__(self, values: Any, gaps: Gaps | None = None) -> None:
+        self.gaps = gaps or Gaps()
+        self.codes, distinct = pd.factorize(values)
+        self._distinct = [*distinct.tolist(), ""]
+        self.codes[self.codes < 0] = len(distinct)
+        self.texts = np.array([cells.unguard(cells.spell(v)) for v in self._distinct], object)
+        self.counts = np.bincount(self.codes, minlength=len(self.texts))
+        self._folded = [cells.fold(text) for text in self.texts]
+        self.is_gap = np.array([text in self.gaps.words for text in self._folded])
+
+    @cached_property
+    def readings(self) -> dict[str, Vector]:
+        """For each decimal mark, the value of each distinct cell, or NaN."""
+        point, comma = np.full((2, len(self.texts)), np.nan)
+        units = np.full(len(self.texts), "", object)
+        for place in np.flatnonzero(~self.is_gap).tolist():
+            if type(value := self._distinct[place]) in (int, float) and abs(value) < 1e308:
+                point[place] = comma[place] = value
+            elif number := cells.read_number(self.texts[place]):
+                point[place], comma[place], units[place] = number
+        # A unit counts only if most cells have it: 12 kg among pounds is not 12.
+        is_number = ~(np.isnan(point) & np.isnan(comma))
+        tally: Counter[str] = Counter()
+        for unit, count in zip(units[is_number], self.counts[is_number].tolist(), strict=True):
+            tally[unit] += count
+        self.unit = max(tally, key=tally.__getitem__, default="")
+        odd = (units != self.unit) & (point != 0) & ~np.isin(point, self.gaps.numbers)
+        point[odd] = comma[odd] = np.nan
+        return {".": point, ",": comma}
+
+    @cached_property
+    def is_number(self) -> Mask:
+        """Which distinct cells are numbers, with either decimal mark."""
+        return np.asarray(~(np.isnan(self.readings["."]) & np.isnan(self.readings[","])))
+
+    @cached_property
+    def is_word(self) -> Mask:
+        """Which distinct cells could be neither numbers nor gaps in a column of numbers."""
+        vague = np.array([text in cells.GAPS_AMONG_NUMBERS for text in self._folded])
+        return np.asarray(~(self.is_number | self.is_gap | vague))
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        """Whether this is a column of numbers, perhaps with stray text in it."""
+        if not any(map(cells.read_number, self.texts[:: len(self.texts) // 500 + 1])):
+            return False
+        numbers, words = self.counts[self.is_number], self.counts[self.is_word]
+        if any(map(cells.is_code, self.texts[self.is_number])):
+            return False
+        if not words.size:
+            return True
+        if len(words) > FEW and words.sum() > 0.1 * numbers.sum():  # ticket numbers
+            return False
+        if len(numbers) <= FEW and words.min() >= 3 and words.sum() > 0.05 * numbers.sum():
+            whole = self.readings["."][self.is_number] % 1 == 0
+            return not whole.all() and numbers.sum() >= words.sum()  # doors: 2, 3, 4, 5more
+        return bool(numbers.sum() >= words.sum() or (len(numbers) > FEW and len(words) <= 3))
+
+    def votes(self, mark: str) -> int:
+        """How many cells are numbers only with this decimal mark."""
+        other = self.readings["," if mark == "." else "."]
+        return int(self.counts[self.is_number & np.isnan(other)].sum())
+
+    def first(self, chosen: Mask) -> tuple[int, str] | None:
+        """The row and the text of the first of the chosen distinct cells."""
+        if not chosen.any():
+            return None
+        row = int(chosen[self.codes].argmax())
+        return row, self.texts[self.codes[row]]
+
+    def first_stray(self, mark: str) -> tuple[int, str] | None:
+        """The first cell that is neither a gap nor a number with this decimal mark."""
+        return self.first(self.is_word | (self.is_number & np.isnan(self.readings[mark])))
+
+    def numbers(self, mark: str) -> Vector:
+        """Each row's number, or NaN."""
+        return np.asarray(self.readings[mark][self.codes])
+
+    def words(self) -> Vector:
+        """Each row's text, or `None`."""
+        return np.asarray(np.where(self.is_gap, None, self.texts)[self.codes])  # type: ignore[call-overload]

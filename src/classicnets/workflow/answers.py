@@ -1,0 +1,68 @@
+"""What a model has to say about each row: the added columns of rows.csv."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classicnets._types import Matrix
+from classicnets.tables.cells import spell
+from classicnets.tables.table import counted, listed
+from classicnets.workflow.columns import find_names, names_of, numbers_of
+
+
+def answers_of(model: Any, rows: Any) -> dict[str, Any]:
+    """The model's own annotations, or else its predictions, or else its outputs."""
+    if hasattr(model, "annotate"):
+        return dict(model.annotate(rows))
+    if hasattr(model, "predict"):
+        answers = {"prediction": model.predict(rows)}
+        if hasattr(model, "predict_proba") and np.ndim(answers["prediction"]) == 1:
+            names = [f"probability_{spell(name)}" for name in np.asarray(model.classes_).tolist()]
+            answers |= zip(names, model.predict_proba(rows).T, strict=True)
+        return answers
+    if hasattr(model, "transform"):
+        return {"output": np.asarray(model.transform(rows))}
+    raise ValueError(f"A {type(model).__name__} has no answers to give for the rows of a table.")
+
+
+def as_columns(answers: dict[str, Any], index: pd.Index, targets: list[str]) -> pd.DataFrame:
+    """Answers as a frame: a column for each output, and empty cells for a row without a node."""
+    columns: dict[str, Any] = {}
+    lost = np.asarray(answers["node"]) < 0 if "node" in answers else np.zeros(len(index), bool)
+    for name, values in answers.items():
+        if np.ndim(values) == 2:
+            count = values.shape[1]
+            parts = targets if name == "prediction" and len(targets) == count else range(1, count + 1)
+            names = [name] if count == 1 else [f"{name}_{part}" for part in parts]
+            columns |= zip(names, values.T, strict=True)
+        else:
+            columns[name] = values
+    frame = pd.DataFrame({name: pd.Series(values).array for name, values in columns.items()})
+    if lost.any():
+        frame = frame.convert_dtypes(convert_string=False, convert_floating=False, convert_integer=False)
+        whole = {name: "Int64" for name, dtype in frame.dtypes.items() if dtype.kind in "iu"}
+        frame = frame.astype(whole)
+        frame.loc[lost] = None
+    return frame.set_axis(index)
+
+
+def annotate_bare(model: Any, frame: pd.DataFrame) -> pd.DataFrame:
+    """The answers of a model that was fitted on numbers as they are, with no `TableModel`."""
+    if not hasattr(model, "n_features_in_"):
+        raise ValueError(f"A {type(model).__name__} has no answers to give for the rows of a table.")
+    names, wanted = names_of(frame), getattr(model, "feature_names_in_", None)
+    if wanted is not None:
+        places = find_names(wanted, names)
+        if (places < 0).any():
+            raise ValueError(f"The table lacks columns that the model uses: {listed(wanted[places < 0])}.")
+    elif len(names) == model.n_features_in_:
+        places = np.arange(len(names))
+    else:
+        raise ValueError(
+            f"The model takes {counted(model.n_features_in_, 'column')} by position, and the "
+            f"table has {len(names):,}."
+        )
+    rows: Matrix = np.column_stack([numbers_of(frame.iloc[:, place]) for place in places])
+    answers = answers_of(model, rows if wanted is None else pd.DataFrame(rows, columns=wanted))
+    return as_columns(answers, frame.index, [])

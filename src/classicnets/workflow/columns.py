@@ -1,0 +1,208 @@
+"""Finding a table's columns by name, and reading one as numbers or as categories."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from classicnets._types import Indices, Mask, Vector
+from classicnets.tables.cells import fold, is_plain_number, spell
+from classicnets.tables.table import ORIGIN, listed, name_of_position, quoted
+from classicnets.tables.text_columns import FEW, TextColumn
+
+Name = str | int
+"""A column's name, or its position from 1."""
+
+
+class Column(NamedTuple):
+    """What a `TableModel` does with one column.
+
+    Attributes:
+        role: "number", "category", "target", "label" or "ignored".
+        reason: Why, in plain words.
+        gaps: How many cells were empty in training.
+        inputs: Where its numbers lie in an encoded row. Empty unless the model trains on it.
+        levels: A category's values, one for each of those inputs.
+    """
+
+    name: str
+    role: str
+    reason: str
+    gaps: int
+    inputs: slice
+    levels: tuple[str, ...] = ()
+
+
+def as_frame(rows: Any) -> pd.DataFrame:
+    """`rows` as a frame. Columns without names are column_1, column_2 and so on."""
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    if np.ndim(rows) != 2:
+        raise ValueError(f"A table has rows and columns, and this has shape {np.shape(rows)}. Read a file with cn.read_table.")
+    return pd.DataFrame(rows).infer_objects().rename(columns=name_of_position)
+
+
+def names_of(frame: pd.DataFrame) -> list[str]:
+    """The column names, as text."""
+    names = [str(name) for name in frame.columns.tolist()]
+    if len(set(names)) < len(names):
+        twice = pd.Index(names)[pd.Index(names).duplicated()][0]
+        raise ValueError(f"Two columns are named {quoted(twice)}. Rename one of them.")
+    return names
+
+
+def resolve_column(frame: pd.DataFrame, column: Name) -> str:
+    """The name of the column that a user means by a name, or by a position from 1.
+
+    >>> frame = pd.DataFrame(columns=["Mass", "Sex"])
+    >>> resolve_column(frame, "mass "), resolve_column(frame, "2")
+    ('Mass', 'Sex')
+    """
+    names = names_of(frame)
+    return names[position_of(names, column)]
+
+
+def position_of(names: list[str], column: Name) -> int:
+    """Where the column that a user means lies, from 0."""
+    text = str(column)
+    if (position := int(find_names([text], names)[0])) >= 0:
+        return position
+    if text.isdecimal() and 1 <= int(text) <= len(names):
+        return int(text) - 1
+    close = difflib.get_close_matches(text, names[:2000], n=1)
+    advice = f"Did you mean {quoted(close[0])}?" if close else f"It has {listed(names, 20)}."
+    raise ValueError(f"The table has no column {quoted(text)}. {advice}")
+
+
+def find_names(wanted: Sequence[str], names: Sequence[str]) -> Indices:
+    """Where each wanted name lies, or -1. Case and spacing count only if they must."""
+    exact = {name: position for position, name in enumerate(names)}
+    found = np.array([exact.get(name, -1) for name in wanted], np.intp)
+    if (found < 0).any():
+        loose: dict[str, int] = {}
+        for position in np.setdiff1d(np.arange(len(names)), found).tolist():
+            key = _loosely(names[position])
+            loose[key] = -1 if key in loose else position
+        for place in np.flatnonzero(found < 0):
+            found[place] = loose.pop(_loosely(wanted[place]), -1)
+    return found
+
+
+def _loosely(name: str) -> str:
+    return fold(name).replace(" ", "").replace("_", "")
+
+
+def is_numeric(frame: pd.DataFrame) -> Mask:
+    """Which columns pandas holds as real numbers."""
+    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], bool)
+
+
+def numbers_of(column: pd.Series) -> Vector:
+    """A column as float64, or an error that names the first cell that is not a finite number."""
+    if column.dtype.kind in "biuf":
+        numbers = column.to_numpy(np.float64, na_value=np.nan)
+    elif column.dtype.kind in "mM":  # as days
+        start = pd.Timestamp(0, tz=column.dt.tz) if column.dtype.kind == "M" else pd.Timedelta(0)
+        numbers = ((column - start) / pd.Timedelta(days=1)).to_numpy(np.float64)
+    else:
+        text = TextColumn(column)
+        mark = "," if text.votes(",") > text.votes(".") else "."
+        if stray := text.first_stray(mark):
+            raise stray_cell(column, *stray)
+        numbers = text.numbers(mark)
+    if np.isinf(numbers).any():
+        row = int(np.isinf(numbers).argmax())
+        raise stray_cell(column, row, str(numbers[row]))
+    return numbers
+
+
+def stray_cell(column: pd.Series, row: int, cell: str) -> ValueError:
+    """The error for a cell that has no place among numbers."""
+    origin = column.attrs.get(ORIGIN, {})
+    line, known = origin.get("odd_cells", {}).get(column.name, (None, None))
+    place = f"line {line}" if known == cell else f"row {row + 1}"
+    place = f"{origin['file']}, {place}" if "file" in origin else place.capitalize()
+    return ValueError(
+        f"{place}: column {quoted(column.name)} holds numbers, but this cell is {quoted(cell)}. "
+        f"Fix the cell, or pass --missing {quoted(cell)} or --ignore {quoted(column.name)}."
+    )
+
+
+def level_key(text: str) -> str:
+    """What two spellings of one category share: " Male" is "male", and 07 is 7.0."""
+    key = fold(text)
+    if is_plain_number(key) and len(key) < 300:
+        return str(int(key)) if key.lstrip("+-").isdecimal() else spell(float(key))
+    return key
+
+
+class Levels(NamedTuple):
+    """A column's categories, sorted, each in its commonest spelling.
+
+    Attributes:
+        codes: For each row, its place in `names`, or -1 for a gap.
+    """
+
+    names: list[str]
+    codes: Indices
+
+    @property
+    def counts(self) -> Indices:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
+
+
+def levels_of(column: pd.Series | TextColumn) -> Levels:
+    """Read a column as categories."""
+    text = column if isinstance(column, TextColumn) else TextColumn(column)
+    keys = [None if gap else level_key(t) for t, gap in zip(text.texts, text.is_gap, strict=True)]
+    spellings: dict[str, str] = {}
+    for place in np.argsort(-text.counts, kind="stable").tolist():
+        if (key := keys[place]) is not None:
+            spellings.setdefault(key, text.texts[place])
+    order = sorted(spellings, key=lambda k: (float(k) if is_plain_number(k) else math.inf, k))
+    places: dict[str | None, int] = {key: place for place, key in enumerate(order)}
+    codes = np.array([places.get(key, -1) for key in keys], np.intp)[text.codes]
+    return Levels([spellings[key] for key in order], codes)
+
+
+def classes_of(column: pd.Series) -> tuple[Vector, Mask]:
+    """A column's values as class labels, and which rows have one."""
+    present = column.notna().to_numpy()
+    if column.dtype.kind in "biu":
+        return column.to_numpy(getattr(column.dtype, "numpy_dtype", None), na_value=0), present
+    if column.dtype.kind == "f":
+        numbers = np.where(present, numbers_of(column), 0)
+        if (numbers % 1 == 0).all() and (np.abs(numbers) < 2**53).all():
+            return numbers.astype(np.int64), present
+    values = column.to_numpy(object)
+    if pd.api.types.infer_dtype(values[present]) in ("integer", "boolean"):
+        return np.array(np.where(present, values, values[present][0]).tolist()), present
+    levels = levels_of(column)
+    return np.array([*levels.names, ""], object)[levels.codes], levels.codes >= 0
+
+
+def target_kind(column: pd.Series) -> Literal["classes", "numbers"]:
+    """Whether a target holds classes (words, or a few whole numbers that repeat) or numbers.
+
+    >>> target_kind(pd.Series([0, 1, 1, 0])), target_kind(pd.Series([0.5, 1.5, 1.0]))
+    ('classes', 'numbers')
+    """
+    if column.dtype.kind not in "iuf" and (
+        isinstance(column.dtype, pd.CategoricalDtype) or not TextColumn(column).holds_numbers
+    ):
+        return "classes"
+    numbers = numbers_of(column)
+    numbers = numbers[~np.isnan(numbers)]
+    distinct = np.unique(numbers)
+    few = len(distinct) <= max(2, min(FEW, len(numbers) // 5))
+    return "classes" if few and (distinct % 1 == 0).all() else "numbers"
+
+
+def several(names: Name | Iterable[Name] | None) -> list[Name]:
+    """One name, several or none, as a list."""
+    if names is None:
+        return []
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]

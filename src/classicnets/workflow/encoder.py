@@ -1,0 +1,235 @@
+"""Between a table's columns and the numbers that a model sees."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from classicnets._core.state import Kind, Shaped, Stateful
+from classicnets._types import Indices, Matrix, Vector
+from classicnets.tables.table import ORIGIN, counted, listed, name_of_position, quoted
+from classicnets.workflow.columns import (
+    Column,
+    find_names,
+    is_numeric,
+    level_key,
+    levels_of,
+    names_of,
+    numbers_of,
+)
+from classicnets.workflow.roles import MOST_LEVELS, Role
+
+OTHER = "(other)"
+ROLES = ("number", "category", "target", "label", "ignored")
+CELLS_PER_BLOCK = 2**21
+
+
+class Encoder(Stateful):
+    """Each number becomes one input, and each category one input for each of its values.
+
+    An input is ``(value - offset) / scale``, worked out in float64 and then rounded to float32.
+    A category's inputs are 0 or 1 and keep the scale 1. Two rows of different categories are then
+    a squared distance of 2 apart, as two random rows are on average in a standardised number.
+    """
+
+    names_: list[str]
+    roles_: list[str]
+    reasons_: list[str]
+    levels_: dict[int, list[str]]
+
+    _state: ClassVar[Mapping[str, Kind]] = {
+        "names_": list,
+        "roles_": list,
+        "reasons_": list,
+        "levels_": dict,
+        "gaps_": Shaped("i", "columns"),
+        "means_": Shaped("f", "inputs"),
+        "offsets_": Shaped("f", "inputs"),
+        "scales_": Shaped("f", "inputs"),
+    }
+
+    def __init__(self, scaling: str | None = "standard", keep_gaps: bool = False) -> None:
+        self.scaling = scaling
+        self.keep_gaps = keep_gaps
+
+    def fit(self, frame: pd.DataFrame, roles: list[Role]) -> Self:
+        """Learn the categories, and the centre and spread of every input."""
+        self.names_ = names_of(frame)
+        self.roles_, self.reasons_ = [r.role for r in roles], [r.reason for r in roles]
+        self.gaps_ = frame.isna().to_numpy().sum(axis=0)
+        self.levels_, shares = {}, []
+        for c in self._with_role("category").tolist():
+            levels = levels_of(frame.iloc[:, c])
+            counts, names = levels.counts, levels.names
+            if not names:
+                raise ValueError(f"Column {quoted(self.names_[c])} is empty.")
+            if len(names) > MOST_LEVELS:
+                common = np.sort(np.argsort(-counts, kind="stable")[: MOST_LEVELS - 1])
+                names = [*(names[level] for level in common), OTHER]
+                counts = np.append(counts[common], counts.sum() - counts[common].sum())
+                self.reasons_[c] += f"; all but the {MOST_LEVELS - 1} commonest count as one"
+            self.levels_[c] = names
+            shares.append(counts / counts.sum())
+
+        self.means_, self.offsets_, self.scales_ = (np.full(self._starts[-1], v) for v in (0.0, 0.0, 1.0))
+        for c, share in zip(self.levels_, shares, strict=True):
+            self.means_[self._inputs_of(c)] = share
+        if self.scaling == "standard":
+            self.offsets_[:] = self.means_
+        for inputs, block in self._number_blocks(frame, np.arange(len(roles))):
+            self.means_[inputs], self.offsets_[inputs], self.scales_[inputs] = measure(block, self.scaling)
+        return self
+
+    def encode(self, frame: pd.DataFrame) -> Matrix:
+        """The rows as float32. An unseen category counts as a gap, or as a rare one."""
+        places = self.locate(frame)
+        encoded = np.empty((len(frame), self._starts[-1]), np.float32)
+        for inputs, block in self._number_blocks(frame, places):
+            encoded[:, inputs] = self._scaled(block, inputs)
+        for c, levels in self.levels_.items():
+            one_hot = np.vstack([np.eye(len(levels)), np.full(len(levels), np.nan)])
+            codes = self._codes(frame.iloc[:, places[c]], levels)[0]
+            encoded[:, self._inputs_of(c)] = self._scaled(one_hot, self._inputs_of(c))[codes]
+        return encoded
+
+    def decode(self, encoded: Matrix) -> pd.DataFrame:
+        """Encoded rows in the table's own units, with the strongest value of each category."""
+        encoded = np.asarray(encoded, np.float64)
+        if encoded.ndim != 2 or encoded.shape[1] != self._starts[-1]:
+            raise ValueError(f"Encoded rows have shape (rows, {self._starts[-1]}), not {encoded.shape}.")
+        values = encoded * self.scales_ + self.offsets_
+        numbers = self._with_role("number")
+        frame = pd.DataFrame(values[:, self._starts[numbers]], columns=numbers)
+        words = {}
+        for c, levels in self.levels_.items():
+            shares = values[:, self._inputs_of(c)]
+            codes = np.where(np.isnan(shares).any(axis=1), -1, shares.argmax(axis=1))
+            words[c] = pd.array(np.array([*levels, None], object)[codes], dtype="str")
+        frame = pd.concat([frame, pd.DataFrame(words, index=frame.index)], axis=1).sort_index(axis=1)
+        return frame.set_axis([self.names_[int(c)] for c in frame.columns], axis=1)
+
+    def locate(self, frame: pd.DataFrame) -> Indices:
+        """Where each column of the training table lies in `frame`, or -1 if it may be absent."""
+        names = names_of(frame)
+        places = find_names(self.names_, names)
+        if names == list(map(name_of_position, range(len(names)))) and len(names) != len(self.names_) or (places < 0).all():
+            places = self._by_position(names, places)
+        absent = np.flatnonzero((places < 0) & (np.diff(self._starts) > 0))
+        if absent.size:
+            file = frame.attrs.get(ORIGIN, {}).get("file", "The table")
+            raise ValueError(
+                f"{file} lacks {counted(absent.size, 'column')} that the model uses: "
+                f"{listed(self.names_[c] for c in absent)}. It has {listed(names)}."
+            )
+        return places
+
+    def unseen(self, frame: pd.DataFrame) -> dict[str, list[str]]:
+        """For each category column, the values in `frame` that training never saw."""
+        places = self.locate(frame)
+        found = {self.names_[c]: self._codes(frame.iloc[:, places[c]], levels)[1] for c, levels in self.levels_.items()}
+        return {name: values for name, values in found.items() if values}
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [
+            Column(name, self.roles_[c], self.reasons_[c], int(self.gaps_[c]), self._inputs_of(c), tuple(self.levels_.get(c, ())))
+            for c, name in enumerate(self.names_)
+        ]
+
+    @cached_property
+    def input_names(self) -> list[str]:
+        names = []
+        for c, name in enumerate(self.names_):
+            if self.roles_[c] == "number":
+                names.append(name)
+            names.extend(f"{name} = {level}" for level in self.levels_.get(c, ()))
+        return names
+
+    @cached_property
+    def _starts(self) -> Indices:
+        """Where each column's inputs begin, and then their total."""
+        widths = (np.array(self.roles_) == "number").astype(np.intp)
+        widths[list(self.levels_)] = [len(levels) for levels in self.levels_.values()]
+        return np.append(0, np.cumsum(widths))
+
+    def _inputs_of(self, column: int) -> slice:
+        return slice(int(self._starts[column]), int(self._starts[column + 1]))
+
+    def _with_role(self, *roles: str) -> Indices:
+        return np.flatnonzero(np.isin(self.roles_, roles))
+
+    def _by_position(self, names: list[str], places: Indices) -> Indices:
+        """Match a table without a header: it has every column, or all but the answers."""
+        if names != list(map(name_of_position, range(len(names)))) and names != list(map(str, range(len(names)))):
+            return places
+        for roles in (ROLES, ("number", "category", "ignored"), ("number", "category")):
+            if len(columns := self._with_role(*roles)) == len(names):
+                places = np.full(len(places), -1)
+                places[columns] = np.arange(len(names))
+                break
+        return places
+
+    def _number_blocks(self, frame: pd.DataFrame, places: Indices) -> Iterator[tuple[Indices, Matrix]]:
+        """The number columns as float64, a few at a time, with the inputs that they become."""
+        columns = self._with_role("number")
+        ready = is_numeric(frame)[places[columns]]
+        for c in columns[~ready]:
+            yield self._starts[[c]], numbers_of(frame.iloc[:, places[c]])[:, None]
+        columns, step = columns[ready], CELLS_PER_BLOCK // max(len(frame), 1) + 1
+        for start in range(0, len(columns), step):
+            some = columns[start : start + step]
+            block = frame.iloc[:, places[some]].to_numpy(np.float64, na_value=np.nan)
+            for c in some[np.isinf(block).any(axis=0)]:
+                numbers_of(frame.iloc[:, places[c]])  # raises, with the cell's place
+            yield self._starts[some], block
+
+    def _scaled(self, values: Matrix, inputs: Indices | slice) -> Matrix:
+        if not self.keep_gaps:
+            values = np.where(np.isnan(values), self.means_[inputs], values)
+        with np.errstate(over="ignore"):
+            scaled = (values - self.offsets_[inputs]) / self.scales_[inputs]
+        low, high = (0, 1) if self.scaling == "unit" else (-3e38, 3e38)
+        return np.asarray(scaled.clip(low, high, out=scaled), np.float32)
+
+    @staticmethod
+    def _codes(column: pd.Series, known: list[str]) -> tuple[Indices, list[str]]:
+        """Each row's place among the known levels (-1 for none), and the unknown ones."""
+        places = {level_key(level): place for place, level in enumerate(known)}
+        found = levels_of(column)
+        codes = [places.get(level_key(name), places.get(OTHER, -1)) for name in found.names]
+        unseen = [name for name, code in zip(found.names, codes, strict=True) if code < 0]
+        return np.array([*codes, -1], np.intp)[found.codes], unseen
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        texts = [self.names_, self.roles_, self.reasons_, *self.levels_.values()]
+        if not (
+            all(isinstance(some, list) and some and all(isinstance(t, str) for t in some) for some in texts)
+            and len(self.names_) == len(self.roles_) == len(self.reasons_) == len(self.gaps_)
+            and set(self.roles_) <= set(ROLES)
+            and list(self.levels_) == self._with_role("category").tolist()
+            and self._starts[-1] == len(self.means_)
+            and (self.scales_ > 0).all()
+        ):
+            raise ValueError("its columns do not agree with its inputs")
+
+
+def measure(block: Matrix, scaling: str | None) -> tuple[Vector, Vector, Vector]:
+    """Each column's mean, and the offset and scale that `scaling` asks for. Gaps do not count."""
+    present = ~np.isnan(block)
+    counts = np.maximum(present.sum(axis=0), 1)
+    low, high = np.nan_to_num(np.fmin.reduce(block)), np.nan_to_num(np.fmax.reduce(block))
+    # Working from 0 to 1 keeps the squares of 1e200 finite, and those of 1e-200 above zero.
+    span = np.where(high > low, high - low, 1.0)
+    unit = (block - low) / span
+    mean = unit.sum(axis=0, where=present) / counts
+    means = low + mean * span
+    if scaling == "unit":
+        return means, low, span
+    if scaling is None:
+        return means, np.zeros_like(means), np.ones_like(means)
+    unit -= mean
+    spread = np.sqrt(np.square(unit, out=unit).sum(axis=0, where=present) / counts) * span
+    return means, means, np.where(spread > 0, spread, 1.0)

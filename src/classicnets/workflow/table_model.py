@@ -1,0 +1,347 @@
+"""Any model, made to take a table as it is and to answer in the table's own terms."""
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+
+from classicnets._core.checks import check_row_weights
+from classicnets._core.state import Kind, Maybe, Stateful
+from classicnets._core.training import Steps
+from classicnets._types import Matrix, Rows
+from classicnets.tables.cells import spell
+from classicnets.tables.table import ORIGIN, counted, listed, quoted
+from classicnets.workflow.answers import answers_of, as_columns
+from classicnets.workflow.columns import (
+    Column,
+    Name,
+    as_frame,
+    classes_of,
+    find_names,
+    level_key,
+    names_of,
+    position_of,
+    several,
+)
+from classicnets.workflow.encoder import Encoder
+from classicnets.workflow.roles import Role, choose_roles
+from classicnets.workflow.targets import Targets
+
+Names = Name | Iterable[Name]
+
+
+def _if_model_has(method: str) -> Any:
+    return available_if(lambda self: hasattr(getattr(self, "model_", self.model), method))
+
+
+class TableModel(Stateful, BaseEstimator):
+    """A model with everything between it and a real table.
+
+    A network takes rows of numbers on one scale. A table has units, words, gaps, dates and
+    identifiers. This gives each column a role, scales the numbers, turns each category into one
+    input per value, and undoes all that in the answers.
+
+    Args:
+        model: Any of this package's models that learn from rows, or one of scikit-learn's.
+        label: A column that names the rows but is never trained on.
+        ignore: Columns to leave out. A column is a name, or a position from 1.
+        numbers: Columns to use as numbers, whatever they look like.
+        categories: Columns to use as categories.
+
+    Attributes:
+        model_: The fitted copy of `model`.
+        columns_: What became of each column, and why.
+        input_names_: The name of each input that `model_` sees.
+        reading_: The options with which `read_table` read the training table.
+
+    Examples:
+        >>> from sklearn.linear_model import LinearRegression
+        >>> flats = pd.DataFrame({
+        ...     "id": ["a1", "a2", "a3", "a4"],
+        ...     "area": [30, 50, 40, 80],
+        ...     "lift": ["no", "no", "yes", "yes"],
+        ...     "rent": [300, 500, 450, 850],
+        ... })
+        >>> model = TableModel(LinearRegression()).fit(flats, "rent")
+        >>> model.input_names_
+        ['area', 'lift = no', 'lift = yes']
+        >>> model.predict(pd.DataFrame({"Lift": ["YES"], "area": [60]})).round()
+        array([650.])
+    """
+
+    _state: ClassVar[Mapping[str, Kind]] = {
+        "model_": BaseEstimator,
+        "encoder_": Encoder,
+        "targets_": Maybe(Targets),
+        "reading_": dict,
+    }
+
+    def __init__(
+        self,
+        model: Any,
+        *,
+        label: Name | None = None,
+        ignore: Names = (),
+        numbers: Names = (),
+        categories: Names = (),
+    ) -> None:
+        self.model = model
+        self.label = label
+        self.ignore = ignore
+        self.numbers = numbers
+        self.categories = categories
+
+    def fit(self, frame: Rows, target: Any = None, sample_weight: Any = None, **options: Any) -> Self:
+        """Choose the roles, encode the table and train a copy of the model.
+
+        Args:
+            target: A column, a list of columns, or the answers themselves. Rows without an
+                answer are left out.
+            options: Go to the model's ``fit``. ``X_val`` and ``y_val`` are encoded first.
+        """
+        frame = as_frame(frame)
+        data, options = self._prepare(frame, target, sample_weight, options)
+        self.model_.fit(*data, **options)
+        self._label_nodes(frame, data[0])
+        return self
+
+    def steps(self, frame: Rows, target: Any = None, sample_weight: Any = None, **options: Any) -> Steps:
+        """As `fit`, yielding after each piece of the model's work."""
+        frame = as_frame(frame)
+        data, options = self._prepare(frame, target, sample_weight, options)
+        if hasattr(self.model_, "steps"):
+            yield from self.model_.steps(*data, **options)
+        else:
+            self.model_.fit(*data, **options)
+        self._label_nodes(frame, data[0])
+
+    def encode(self, frame: Rows) -> Matrix:
+        """The rows as `model_` takes them. Columns are matched by name, in any order."""
+        return self._encoder.encode(as_frame(frame))
+
+    def decode(self, encoded: Matrix) -> pd.DataFrame:
+        """Encoded rows, such as a map's weights, in the table's own units and categories."""
+        return self._encoder.decode(encoded)
+
+    @_if_model_has("predict")
+    def predict(self, frame: Rows) -> Matrix:
+        """The model's answers, in the target's own units or classes."""
+        rows = self.encode(frame)
+        return self._in_target_units(self.model_.predict(rows))
+
+    @_if_model_has("predict_proba")
+    def predict_proba(self, frame: Rows) -> Any:
+        """The probability of each of `classes_`."""
+        rows = self.encode(frame)
+        return self.model_.predict_proba(rows)
+
+    @_if_model_has("transform")
+    def transform(self, frame: Rows) -> Any:
+        """The model's outputs."""
+        rows = self.encode(frame)
+        return self.model_.transform(rows)
+
+    @_if_model_has("score")
+    def score(self, frame: Rows, target: Any = None, sample_weight: Any = None) -> float:
+        """Accuracy for classes, R² for numbers, and otherwise the model's own score."""
+        frame = as_frame(frame)
+        rows = self.encode(frame)
+        if self.targets_ is None or not (is_classifier(self) or is_regressor(self)):
+            weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+            return float(self.model_.score(rows, **weights))
+        truth, known = self.truth(frame, target)
+        predicted = self._in_target_units(self.model_.predict(rows[known]))
+        weights = check_row_weights(sample_weight, len(frame))[known]
+        measure = accuracy_score if is_classifier(self) else r2_score
+        return float(measure(truth[known], predicted, sample_weight=weights))
+
+    def truth(self, frame: Rows, target: Any = None) -> tuple[Matrix, Matrix]:
+        """A table's own answers, spelled as `predict` spells them, and which rows have one."""
+        if self._encoder and self.targets_ is None:
+            raise ValueError("This model was fitted without a target.")
+        assert self.targets_ is not None
+        frame = as_frame(frame)
+        values, known = self.targets_.read(_answers(frame, self.targets_.names_ if target is None else target)[0])
+        if is_classifier(self) and values.ndim == 1:
+            classes = {level_key(spell(name)): name for name in self.classes_.tolist()}
+            codes, found = pd.factorize(values)
+            same = [classes.get(level_key(spell(name)), name) for name in found.tolist()]
+            words = any(isinstance(name, str) for name in [*same, *classes.values()])
+            values = (np.array([spell(name) for name in same], object) if words else np.array(same))[codes]
+        return values, known
+
+    @_if_model_has("impute")
+    def impute(self, frame: Rows) -> pd.DataFrame:
+        """A copy of the table, with the model's estimates in the gaps of the columns it uses."""
+        frame = as_frame(frame)
+        rows = self.encode(frame)
+        estimates = self.decode(self.model_.impute(rows))
+        filled, places = frame.copy(), find_names(estimates.columns.tolist(), names_of(frame))
+        for c in np.flatnonzero(frame.iloc[:, places].isna().to_numpy().any(axis=0)).tolist():
+            own, estimate = frame.iloc[:, places[c]], estimates.iloc[:, c].set_axis(frame.index)
+            if own.dtype.kind in "iuf" and own.notna().any():
+                own, estimate = own.astype(float), pd.to_numeric(estimate, errors="coerce")
+            filled.isetitem(places[c], own.astype(object).where(own.notna(), estimate).infer_objects().array)
+        return filled
+
+    def annotate(self, frame: Rows) -> pd.DataFrame:
+        """The model's answers for each row: the columns that rows.csv adds."""
+        frame = as_frame(frame)
+        rows = self.encode(frame)
+        answers = answers_of(self.model_, rows)
+        if "prediction" in answers:
+            answers["prediction"] = self._in_target_units(answers["prediction"])
+        return as_columns(answers, frame.index, self.targets_.names_ if self.targets_ else [])
+
+    def surprises(self, frame: Rows) -> list[str]:
+        """Sentences on the categories in `frame` that training never saw."""
+        return [
+            f"Column {quoted(name)} has values that the model never saw, which count as gaps: {listed(values)}."
+            for name, values in self._encoder.unseen(as_frame(frame)).items()
+        ]
+
+    def summary(self) -> str:
+        """What became of each column and why, a line for each role or reason."""
+        groups: dict[str, list[str]] = {}
+        for column in self.columns_:
+            heading = f"Ignored ({column.reason})" if column.role == "ignored" else _HEADINGS[column.role]
+            groups.setdefault(heading, []).append(column.name)
+        order = sorted(groups, key=lambda heading: heading.startswith("Ignored"))
+        return "\n".join(f"{heading}: {listed(groups[heading], 12)}" for heading in order)
+
+    @property
+    def columns_(self) -> list[Column]:
+        return self._encoder.columns
+
+    @property
+    def input_names_(self) -> list[str]:
+        return self._encoder.input_names
+
+    @property
+    def classes_(self) -> Any:
+        return self.model_.classes_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        if not hasattr(self, "model_"):
+            return False
+        return bool(getattr(self.model_, "__sklearn_is_fitted__", lambda: True)())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = deepcopy(get_tags(self.model))
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        tags.input_tags.sparse = False
+        return tags
+
+    @property
+    def _encoder(self) -> Encoder:
+        if not hasattr(self, "encoder_"):
+            raise NotFittedError("This TableModel is not fitted yet. Call fit first.")
+        return self.encoder_
+
+    def _prepare(
+        self, frame: pd.DataFrame, target: Any, sample_weight: Any, options: dict[str, Any]
+    ) -> tuple[tuple[Matrix, ...], dict[str, Any]]:
+        """Learn everything but the model. Gives the arguments and keywords of its ``fit``."""
+        if frame.empty:
+            raise ValueError(f"The table is empty: its shape is {frame.shape}.")
+        model, targets = clone(self.model), None
+        tags, scaling = get_tags(model), getattr(model, "_scaling", "standard")
+        known, positions = np.ones(len(frame), bool), []
+        if target is not None:
+            answers, positions = _answers(frame, target)
+            targets = Targets().fit(answers, model, scaling)
+            values, known = targets.read(answers)
+            if not known.any():
+                raise ValueError(f"No row has a value for the target, {listed(targets.names_)}.")
+        elif tags.target_tags.required:
+            raise ValueError(f"A {type(model).__name__} needs a target: the column to predict.")
+        training = frame if known.all() else frame[known]
+        names = names_of(frame)
+        roles = choose_roles(training, names, self._given_roles(names, positions))
+        encoder = Encoder(scaling, tags.input_tags.allow_nan).fit(training, roles)
+        if not encoder.means_.size:
+            raise ValueError(_nothing_to_learn(training, encoder.columns))
+        data = (encoder.encode(training), *([targets.encode(values[known])] if targets else []))
+
+        options = dict(options)
+        if sample_weight is not None:
+            options["sample_weight"] = check_row_weights(sample_weight, len(frame))[known]
+        if options.get("X_val") is not None:
+            held = as_frame(options["X_val"])
+            options["X_val"] = encoder.encode(held)
+            if targets:
+                given = options.get("y_val")
+                values, known = targets.read(_answers(held, target if given is None else given)[0])
+                options.update(X_val=options["X_val"][known], y_val=targets.encode(values[known]))
+        self.encoder_, self.targets_, self.model_ = encoder, targets, model
+        self.reading_: dict[str, Any] = frame.attrs.get(ORIGIN, {}).get("reading", {})
+        return data, options
+
+    def _given_roles(self, names: list[str], targets: list[int]) -> dict[int, Role]:
+        given = dict.fromkeys(targets, Role("target", "the column to predict"))
+        for columns, role in (
+            (self.label, Role("label", "it names the rows, and is not trained on")),
+            (self.ignore, Role("ignored", "as asked")),
+            (self.numbers, Role("number", "as asked")),
+            (self.categories, Role("category", "as asked")),
+        ):
+            for position in (position_of(names, column) for column in several(columns)):
+                if given.setdefault(position, role) != role:
+                    raise ValueError(
+                        f"Column {quoted(names[position])} has two roles, {given[position].role} "
+                        f"and {role.role}. Choose one."
+                    )
+        return given
+
+    def _label_nodes(self, frame: pd.DataFrame, rows: Matrix) -> None:
+        if self.label is None or not hasattr(self.model_, "label_nodes"):
+            return
+        labels, known = classes_of(frame.iloc[:, self.encoder_.roles_.index("label")])
+        if known.any():
+            rows = rows if len(rows) == len(frame) else self.encode(frame)
+            self.model_.label_nodes(rows[known], labels[known])
+
+    def _in_target_units(self, outputs: Matrix) -> Matrix:
+        supervised = self.targets_ is not None and is_regressor(self.model_)
+        return self.targets_.decode(outputs) if supervised and self.targets_ else outputs
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        if getattr(self.model_, "n_features_in_", None) not in (None, len(self.encoder_.means_)):
+            raise ValueError("its columns do not agree with its model's inputs")
+
+
+_HEADINGS = {"number": "Numbers", "category": "Categories", "target": "Target", "label": "Label"}
+
+
+def _answers(frame: pd.DataFrame, target: Any) -> tuple[pd.DataFrame, list[int]]:
+    """The answers that `target` names or holds, and where they lie in `frame`."""
+    names = names_of(frame)
+    named = isinstance(target, str | int | np.integer | pd.Index)
+    if isinstance(target, list | tuple):
+        named = len(target) != len(frame) or (len(set(map(str, target))) == len(target) and all(isinstance(name, str) and name in names for name in target))
+        named = named and 0 < len(target) <= len(names)
+    if named:
+        positions = [position_of(names, column) for column in several(target)]
+        return frame.iloc[:, positions], positions
+    answers = pd.DataFrame(target).infer_objects()
+    if len(answers) != len(frame):
+        raise ValueError(f"The table has {counted(len(frame), 'row')}, and the target has {len(answers):,}.")
+    if not isinstance(answers.columns[0], str):
+        return answers.rename(columns=lambda c: "target" if answers.shape[1] == 1 else str(c + 1)), []
+    # Answers that are also a column of the table must not be trained on.
+    return answers, [names.index(name) for name in answers.columns if name in names]
+
+
+def _nothing_to_learn(frame: pd.DataFrame, columns: list[Column]) -> str:
+    if len(frame) == 1:
+        return "The table has one row, and a model needs at least two."
+    reasons = "; ".join(f"{quoted(c.name)}: {c.reason}" for c in columns[:8])
+    return f"No column is left to learn from ({reasons}). Name some with --numbers or --categories."
