@@ -14,3 +14,5 @@ from .feedforward.solver import DivergenceError as DivergenceError
 from .formats.model_file import load as load
 from .formats.model_file import save as save
 from .recurrent.energy import EnergyModel as EnergyModel
+from .tables.reading import read_table as read_table
+from .workflow.table_model import TableModel as TableModel

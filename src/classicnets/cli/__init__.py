@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from classicnets._extras import MissingExtraError
 from classicnets.cli.fit import fit
+from classicnets.cli.predict import predict
 
 MISTAKE, INTERRUPTED = 2, 130
 
@@ -20,6 +21,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.command(fit)
+app.command(predict)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

@@ -8,12 +8,15 @@ MODULES = {
     "Backprop": "feedforward.backprop",
     "Constant": "_core.schedules",
     "DeltaRule": "feedforward.delta_rule",
+    "Encoder": "workflow.encoder",
     "EnergyModel": "recurrent.energy",
     "Exponential": "_core.schedules",
     "InverseTime": "_core.schedules",
     "Linear": "_core.schedules",
     "Perceptron": "feedforward.perceptron",
     "Piecewise": "_core.schedules",
+    "TableModel": "workflow.table_model",
+    "Targets": "workflow.targets",
 }
 
 

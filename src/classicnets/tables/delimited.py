@@ -31,7 +31,9 @@ def read_text(path: Path, options: Options) -> bytes:
         try:
             text = data.decode(options.encoding)
         except (LookupError, UnicodeError) as error:
-            raise ValueError(f"{path.name} cannot be read as {options.encoding}: {error}.") from error
+            raise ValueError(
+                f"{path.name} cannot be read as {options.encoding}: {error}."
+            ) from error
     else:
         likely = ["utf_8", "utf_16", options.earlier.get("encoding") or "cp1252"]
         match = charset_normalizer.from_bytes(data, cp_isolation=likely, threshold=1.0).best()
@@ -98,17 +100,35 @@ def _sniff(data: bytes, options: Options) -> str:
     lines = lines[len(lines) // 3 :]
     # A separator is on most lines. That leaves most files with no choice to make.
     marks = [m for m in SEPARATORS if 2 * sum(m in line.strip(" ") for line in lines) > len(lines)]
-    top = data[:2**16].lstrip().partition(b"\n")[0].decode(errors="ignore")
+    top = data[: 2**16].lstrip().partition(b"\n")[0].decode(errors="ignore")
     if marks in ([" "], [","], [",", " "]) and not any(mark in top for mark in marks):
-        if all(read_number(line.strip('"')) for line in lines if line.strip('" ')) and len(marks) == 1 and (marks == [","] or not any(re.search(r" \d{1,2}\b|\d{4}| \d*\.", line) for line in lines)):
+        if (
+            all(read_number(line.strip('"')) for line in lines if line.strip('" '))
+            and len(marks) == 1
+            and (
+                marks == [","]
+                or not any(re.search(r" \d{1,2}\b|\d{4}| \d*\.", line) for line in lines)
+            )
+        ):
             return ";"  # one column, of numbers such as 1,5
     if marks == [" "]:
-        return " " if any(read_number(word) for line in lines for word in line.split()[:9]) and len({len(next(csv.reader([line.strip()], delimiter=" ", skipinitialspace=True), [])) for line in lines}) <= 2 else ","
+        return (
+            " "
+            if any(read_number(word) for line in lines for word in line.split()[:9])
+            and len(
+                {
+                    len(next(csv.reader([line.strip()], delimiter=" ", skipinitialspace=True), []))
+                    for line in lines
+                }
+            )
+            <= 2
+            else ","
+        )
     marks = [mark for mark in marks if mark != " "]
     if len(marks) > 1:
         sample = "\n".join(line for line in lines if len(line) < 5000)[:20000]
         dialect = clevercsv.Detector().detect(sample, delimiters=marks)
-        return str(dialect and dialect.delimiter or marks[-1])
+        return str((dialect and dialect.delimiter) or marks[-1])
     return marks[0] if marks else ","
 
 
@@ -123,7 +143,9 @@ def _split(text: _Text, file: str, options: Options) -> Grid:
     decimal = options.decimal or _decimal_mark(head)
     settings = {
         "decimal": "," if decimal == "," and text.separator != "," else ".",
-        "dtype": {c: object for row in head for c, cell in enumerate(row) if _needs_care(cell, decimal)},
+        "dtype": {
+            c: object for row in head for c, cell in enumerate(row) if _needs_care(cell, decimal)
+        },
     }
     try:
         body = _parse(text, max(len(start.header or ()), *map(len, head)), settings)
@@ -135,7 +157,9 @@ def _split(text: _Text, file: str, options: Options) -> Grid:
         starts = np.fromiter((line - 1 for line, _ in text.numbered()), np.intp)
     if len(starts) != len(body):
         raise csv.Error("its quotation marks do not pair up")
-    return Grid(start.header, body, starts + first_line, text.chosen, start.notes, decimal, text.separator)
+    return Grid(
+        start.header, body, starts + first_line, text.chosen, start.notes, decimal, text.separator
+    )
 
 
 def _needs_care(cell: str, decimal: str | None) -> bool:

@@ -84,7 +84,11 @@ def _first_of_table(texts: Matrix, kinds: Matrix, measured: Mask) -> int:
     top = int((((wide | ((numbers > 0) & (words == 0))) & ~comment) * (sizes > 0)).argmax())
     for row in range(top + 1, min(top + 12, len(sizes) - 1)):
         apart = sizes[row - 1] == 0 and sizes[:row].max() <= 2 and words[row] == measured.sum()
-        if names[row] and (apart or sizes[row] > sizes[top:row].max() + (kinds[top, 0] == EMPTY and sizes[top] > usual * 0.8)):
+        if names[row] and (
+            apart
+            or sizes[row]
+            > sizes[top:row].max() + (kinds[top, 0] == EMPTY and sizes[top] > usual * 0.8)
+        ):
             return row
     return top
 
@@ -96,8 +100,14 @@ def _is_header(texts: Matrix, kinds: Matrix, measured: Mask) -> bool | None:
         return words.sum() >= numbers.sum() or _counts_up(texts[0, numbers]) or None
     if numbers.sum() >= 2 and len(texts) > 1:  # years or wavelengths
         rising = [_counts_up(row[numbers], evenly=True) for row in texts[:6]]
-        years = all(cell.strip().isdecimal() and 1800 < float(cell) < 2200 for cell in texts[0, numbers])
-        from_zero = texts[0, numbers][0] == "0" and (kinds[0] != WORD).all() and any("." in "".join(row) for row in texts[1:6])
+        years = all(
+            cell.strip().isdecimal() and 1800 < float(cell) < 2200 for cell in texts[0, numbers]
+        )
+        from_zero = (
+            texts[0, numbers][0] == "0"
+            and (kinds[0] != WORD).all()
+            and any("." in "".join(row) for row in texts[1:6])
+        )
         if rising[0] and not any(rising[1:]) and (numbers.sum() > 4 or years or from_zero):
             return True
     if measured.any() and (kinds[0, measured] != EMPTY).any():

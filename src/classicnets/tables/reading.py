@@ -93,12 +93,17 @@ def open_table(
     rows, columns = table.frame.shape
     if not rows or not columns:
         raise ValueError(f"{path.name} has no rows.")
-    table.notes.insert(0, f"Read {counted(rows, 'row')} and {counted(columns, 'column')} from {path.name}.")
+    table.notes.insert(
+        0, f"Read {counted(rows, 'row')} and {counted(columns, 'column')} from {path.name}."
+    )
     said = {name: value for name, value in vars(options).items() if value not in (None, ())}
     del said["earlier"]
     if options.header:
         said["names"] = [fold(name) for name in table.frame.columns[:MOST_COLUMNS]]
-    table.frame.attrs[ORIGIN] = table.frame.attrs.get(ORIGIN, {}) | {"file": path.name, "reading": said}
+    table.frame.attrs[ORIGIN] = table.frame.attrs.get(ORIGIN, {}) | {
+        "file": path.name,
+        "reading": said,
+    }
     return table
 
 

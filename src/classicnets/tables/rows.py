@@ -1,13 +1,11 @@
 """Which rows below a header are data, as opposed to blanks, totals, footnotes and headers."""
 
-import re
-
 import numpy as np
 
 from classicnets._types import Indices, Mask
-from classicnets.tables.cells import fold, read_number
 from classicnets.tables.grid import Grid
 from classicnets.tables.table import counted
+
 
 def find_data_rows(grid: Grid, filled: Mask, is_text: Mask, file: str, notes: list[str]) -> Indices:
     """The rows to keep. What is skipped is added to `notes`."""

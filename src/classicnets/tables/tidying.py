@@ -1,15 +1,13 @@
 """From a file's cells to a table: which rows are data, and what each column holds."""
 
-import re
 from collections.abc import Iterator
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from classicnets._types import Indices, Mask, Matrix
-from classicnets.tables.cells import Gaps, fold, read_number, unguard
+from classicnets.tables.cells import Gaps, unguard
 from classicnets.tables.grid import Grid
 from classicnets.tables.rows import find_data_rows
 from classicnets.tables.table import (
@@ -55,7 +53,9 @@ def tidy(grid: Grid, file: str, options: Options) -> Table:
     if gaps.numbers:
         marked = frame.isin(gaps.numbers)
         frame = frame.mask(marked)
-        notes.append(f"Read {listed(options.missing)} as a gap in {counted(int(marked.to_numpy().sum()), 'cell')}.")
+        notes.append(
+            f"Read {listed(options.missing)} as a gap in {counted(int(marked.to_numpy().sum()), 'cell')}."
+        )
     frame.attrs[ORIGIN] = {"odd_cells": odd_cells}
 
     commas = [c for c in names if marks.get(c, None if is_text[c] else grid.decimal) == ","]
@@ -77,7 +77,9 @@ def tidy(grid: Grid, file: str, options: Options) -> Table:
 _TO_POINT = str.maketrans(",", ".", ".")
 
 
-def _name_columns(grid: Grid, filled: Mask, rows: Indices, file: str, notes: list[str]) -> dict[int, str]:
+def _name_columns(
+    grid: Grid, filled: Mask, rows: Indices, file: str, notes: list[str]
+) -> dict[int, str]:
     """The name of each column that has a name or a cell, by its position in the file."""
     counts = filled.sum(axis=0)
     header = [" ".join(unguard(cell).split()) for cell in grid.header or ()]
@@ -89,13 +91,21 @@ def _name_columns(grid: Grid, filled: Mask, rows: Indices, file: str, notes: lis
     if not kept:
         raise ValueError(f"{file} has no rows.")
     last = kept[-1]
-    if grid.separator and not header[last] and counts[last] < (0.5 if grid.header else 0.05) * len(rows):
+    if (
+        grid.separator
+        and not header[last]
+        and counts[last] < (0.5 if grid.header else 0.05) * len(rows)
+    ):
         line = grid.lines[rows[filled[:, last].argmax()]]
         raise ValueError(
             f"{file}, line {line} has more cells than the {'header' if grid.header else 'others'}. "
             f"If a cell holds {quoted(grid.separator)}, put it in quotes."
         )
-    if empty := sum(c not in set(kept) for c in range(len(header))) if len(kept) < len(header) else 0:
+    if (
+        empty := sum(c not in set(kept) for c in range(len(header)))
+        if len(kept) < len(header)
+        else 0
+    ):
         notes.append(f"Skipped {counted(empty, 'empty column')}.")
     names, taken, seen = {}, set(header), set()
     for position, c in enumerate(kept):
@@ -103,13 +113,17 @@ def _name_columns(grid: Grid, filled: Mask, rows: Indices, file: str, notes: lis
         if not name or name in seen:
             name = free_name(name or name_of_position(position), taken)
             if header[c]:
-                notes.append(f"Two columns are named {quoted(header[c])}; the later is now {quoted(name)}.")
+                notes.append(
+                    f"Two columns are named {quoted(header[c])}; the later is now {quoted(name)}."
+                )
         seen.add(name)
         names[c] = name
     return names
 
 
-def _decimal_marks(columns: dict[int, TextColumn], grid: Grid, options: Options, lines: Indices, file: str) -> dict[int, str]:
+def _decimal_marks(
+    columns: dict[int, TextColumn], grid: Grid, options: Options, lines: Indices, file: str
+) -> dict[int, str]:
     """Each column's decimal mark: the one that its cells need, or else the file's."""
     if options.decimal:
         return dict.fromkeys(columns, options.decimal)

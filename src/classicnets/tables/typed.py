@@ -84,7 +84,11 @@ def _arff_row(line: str, width: int, place: str) -> list[str]:
     separator = "," if "," in line else " "
     line = line.replace("\t", " ")
     try:
-        row = next(csv.reader([line], delimiter=separator, quotechar=quote, escapechar="\\", skipinitialspace=True))
+        row = next(
+            csv.reader(
+                [line], delimiter=separator, quotechar=quote, escapechar="\\", skipinitialspace=True
+            )
+        )
     except csv.Error as error:
         raise ValueError(f"{place} cannot be split into cells: {error}.") from error
     if len(row) != width:
@@ -104,7 +108,11 @@ def _table(source: pd.DataFrame, options: Options) -> Table:
         narrow = (source.dtypes == np.float32).all()  # As Python floats they would grow digits.
         for start in range(0, len(source), step):
             block = source.iloc[start : start + step]
-            cells = block.to_numpy().astype(str).astype(object) if narrow else block.to_numpy(object, copy=True)
+            cells = (
+                block.to_numpy().astype(str).astype(object)
+                if narrow
+                else block.to_numpy(object, copy=True)
+            )
             cells[block.isna().to_numpy()] = None
             yield from ([spell(cell) for cell in row] for row in cells.tolist())
 

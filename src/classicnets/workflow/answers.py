@@ -33,14 +33,18 @@ def as_columns(answers: dict[str, Any], index: pd.Index, targets: list[str]) -> 
     for name, values in answers.items():
         if np.ndim(values) == 2:
             count = values.shape[1]
-            parts = targets if name == "prediction" and len(targets) == count else range(1, count + 1)
+            parts = (
+                targets if name == "prediction" and len(targets) == count else range(1, count + 1)
+            )
             names = [name] if count == 1 else [f"{name}_{part}" for part in parts]
             columns |= zip(names, values.T, strict=True)
         else:
             columns[name] = values
     frame = pd.DataFrame({name: pd.Series(values).array for name, values in columns.items()})
     if lost.any():
-        frame = frame.convert_dtypes(convert_string=False, convert_floating=False, convert_integer=False)
+        frame = frame.convert_dtypes(
+            convert_string=False, convert_floating=False, convert_integer=False
+        )
         whole = {name: "Int64" for name, dtype in frame.dtypes.items() if dtype.kind in "iu"}
         frame = frame.astype(whole)
         frame.loc[lost] = None
@@ -50,12 +54,16 @@ def as_columns(answers: dict[str, Any], index: pd.Index, targets: list[str]) -> 
 def annotate_bare(model: Any, frame: pd.DataFrame) -> pd.DataFrame:
     """The answers of a model that was fitted on numbers as they are, with no `TableModel`."""
     if not hasattr(model, "n_features_in_"):
-        raise ValueError(f"A {type(model).__name__} has no answers to give for the rows of a table.")
+        raise ValueError(
+            f"A {type(model).__name__} has no answers to give for the rows of a table."
+        )
     names, wanted = names_of(frame), getattr(model, "feature_names_in_", None)
     if wanted is not None:
         places = find_names(wanted, names)
         if (places < 0).any():
-            raise ValueError(f"The table lacks columns that the model uses: {listed(wanted[places < 0])}.")
+            raise ValueError(
+                f"The table lacks columns that the model uses: {listed(wanted[places < 0])}."
+            )
     elif len(names) == model.n_features_in_:
         places = np.arange(len(names))
     else:

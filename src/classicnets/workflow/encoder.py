@@ -73,13 +73,17 @@ class Encoder(Stateful):
             self.levels_[c] = names
             shares.append(counts / counts.sum())
 
-        self.means_, self.offsets_, self.scales_ = (np.full(self._starts[-1], v) for v in (0.0, 0.0, 1.0))
+        self.means_, self.offsets_, self.scales_ = (
+            np.full(self._starts[-1], v) for v in (0.0, 0.0, 1.0)
+        )
         for c, share in zip(self.levels_, shares, strict=True):
             self.means_[self._inputs_of(c)] = share
         if self.scaling == "standard":
             self.offsets_[:] = self.means_
         for inputs, block in self._number_blocks(frame, np.arange(len(roles))):
-            self.means_[inputs], self.offsets_[inputs], self.scales_[inputs] = measure(block, self.scaling)
+            self.means_[inputs], self.offsets_[inputs], self.scales_[inputs] = measure(
+                block, self.scaling
+            )
         return self
 
     def encode(self, frame: pd.DataFrame) -> Matrix:
@@ -98,7 +102,9 @@ class Encoder(Stateful):
         """Encoded rows in the table's own units, with the strongest value of each category."""
         encoded = np.asarray(encoded, np.float64)
         if encoded.ndim != 2 or encoded.shape[1] != self._starts[-1]:
-            raise ValueError(f"Encoded rows have shape (rows, {self._starts[-1]}), not {encoded.shape}.")
+            raise ValueError(
+                f"Encoded rows have shape (rows, {self._starts[-1]}), not {encoded.shape}."
+            )
         values = encoded * self.scales_ + self.offsets_
         numbers = self._with_role("number")
         frame = pd.DataFrame(values[:, self._starts[numbers]], columns=numbers)
@@ -107,14 +113,19 @@ class Encoder(Stateful):
             shares = values[:, self._inputs_of(c)]
             codes = np.where(np.isnan(shares).any(axis=1), -1, shares.argmax(axis=1))
             words[c] = pd.array(np.array([*levels, None], object)[codes], dtype="str")
-        frame = pd.concat([frame, pd.DataFrame(words, index=frame.index)], axis=1).sort_index(axis=1)
+        frame = pd.concat([frame, pd.DataFrame(words, index=frame.index)], axis=1).sort_index(
+            axis=1
+        )
         return frame.set_axis([self.names_[int(c)] for c in frame.columns], axis=1)
 
     def locate(self, frame: pd.DataFrame) -> Indices:
         """Where each column of the training table lies in `frame`, or -1 if it may be absent."""
         names = names_of(frame)
         places = find_names(self.names_, names)
-        if names == list(map(name_of_position, range(len(names)))) and len(names) != len(self.names_) or (places < 0).all():
+        if (
+            names == list(map(name_of_position, range(len(names))))
+            and len(names) != len(self.names_)
+        ) or (places < 0).all():
             places = self._by_position(names, places)
         absent = np.flatnonzero((places < 0) & (np.diff(self._starts) > 0))
         if absent.size:
@@ -128,13 +139,23 @@ class Encoder(Stateful):
     def unseen(self, frame: pd.DataFrame) -> dict[str, list[str]]:
         """For each category column, the values in `frame` that training never saw."""
         places = self.locate(frame)
-        found = {self.names_[c]: self._codes(frame.iloc[:, places[c]], levels)[1] for c, levels in self.levels_.items()}
+        found = {
+            self.names_[c]: self._codes(frame.iloc[:, places[c]], levels)[1]
+            for c, levels in self.levels_.items()
+        }
         return {name: values for name, values in found.items() if values}
 
     @cached_property
     def columns(self) -> list[Column]:
         return [
-            Column(name, self.roles_[c], self.reasons_[c], int(self.gaps_[c]), self._inputs_of(c), tuple(self.levels_.get(c, ())))
+            Column(
+                name,
+                self.roles_[c],
+                self.reasons_[c],
+                int(self.gaps_[c]),
+                self._inputs_of(c),
+                tuple(self.levels_.get(c, ())),
+            )
             for c, name in enumerate(self.names_)
         ]
 
@@ -162,7 +183,9 @@ class Encoder(Stateful):
 
     def _by_position(self, names: list[str], places: Indices) -> Indices:
         """Match a table without a header: it has every column, or all but the answers."""
-        if names != list(map(name_of_position, range(len(names)))) and names != list(map(str, range(len(names)))):
+        if names != list(map(name_of_position, range(len(names)))) and names != list(
+            map(str, range(len(names)))
+        ):
             return places
         for roles in (ROLES, ("number", "category", "ignored"), ("number", "category")):
             if len(columns := self._with_role(*roles)) == len(names):
@@ -171,7 +194,9 @@ class Encoder(Stateful):
                 break
         return places
 
-    def _number_blocks(self, frame: pd.DataFrame, places: Indices) -> Iterator[tuple[Indices, Matrix]]:
+    def _number_blocks(
+        self, frame: pd.DataFrame, places: Indices
+    ) -> Iterator[tuple[Indices, Matrix]]:
         """The number columns as float64, a few at a time, with the inputs that they become."""
         columns = self._with_role("number")
         ready = is_numeric(frame)[places[columns]]
@@ -206,7 +231,10 @@ class Encoder(Stateful):
         super()._check_state()
         texts = [self.names_, self.roles_, self.reasons_, *self.levels_.values()]
         if not (
-            all(isinstance(some, list) and some and all(isinstance(t, str) for t in some) for some in texts)
+            all(
+                isinstance(some, list) and some and all(isinstance(t, str) for t in some)
+                for some in texts
+            )
             and len(self.names_) == len(self.roles_) == len(self.reasons_) == len(self.gaps_)
             and set(self.roles_) <= set(ROLES)
             and list(self.levels_) == self._with_role("category").tolist()

@@ -77,11 +77,15 @@ def _whole_number_role(values: Vector, span: float, words: list[str]) -> Role:
     last = words[-1] if words else ""
     if last in _IDENTIFIERS | _PERHAPS_IDENTIFIERS or words[:1] in (["id"], ["unnamed"]):
         distinct = len(np.unique(values))
-        if distinct >= 0.9 * rows or (last in _IDENTIFIERS and distinct > min(MOST_LEVELS, rows / 2)):
+        if distinct >= 0.9 * rows or (
+            last in _IDENTIFIERS and distinct > min(MOST_LEVELS, rows / 2)
+        ):
             return IDENTIFIER
         if last in _IDENTIFIERS:
             return Role("category", f"{distinct} codes")
-    if _MOMENTS.intersection(words) and np.nanmin(values) > (19_000_000 if "date" in words else 3e8):
+    if _MOMENTS.intersection(words) and np.nanmin(values) > (
+        19_000_000 if "date" in words else 3e8
+    ):
         return MOMENT
     return NUMBER
 
@@ -100,7 +104,11 @@ def _text_role(column: pd.Series, name: str) -> Role:
     if not declared and sum(map(is_moment, sample)) > 0.8 * len(sample):
         return MOMENT
     if not declared and text.holds_numbers:
-        return _number_roles(text.numbers(".")[:, None], [name])[0] if not text.first_stray(".") else NUMBER
+        return (
+            _number_roles(text.numbers(".")[:, None], [name])[0]
+            if not text.first_stray(".")
+            else NUMBER
+        )
     counts = levels_of(text).counts
     distinct, filled = len(counts), counts.sum()
     if distinct <= 1:

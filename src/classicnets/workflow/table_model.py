@@ -98,7 +98,9 @@ class TableModel(Stateful, BaseEstimator):
         self.numbers = numbers
         self.categories = categories
 
-    def fit(self, frame: Rows, target: Any = None, sample_weight: Any = None, **options: Any) -> Self:
+    def fit(
+        self, frame: Rows, target: Any = None, sample_weight: Any = None, **options: Any
+    ) -> Self:
         """Choose the roles, encode the table and train a copy of the model.
 
         Args:
@@ -112,7 +114,9 @@ class TableModel(Stateful, BaseEstimator):
         self._label_nodes(frame, data[0])
         return self
 
-    def steps(self, frame: Rows, target: Any = None, sample_weight: Any = None, **options: Any) -> Steps:
+    def steps(
+        self, frame: Rows, target: Any = None, sample_weight: Any = None, **options: Any
+    ) -> Steps:
         """As `fit`, yielding after each piece of the model's work."""
         frame = as_frame(frame)
         data, options = self._prepare(frame, target, sample_weight, options)
@@ -168,13 +172,17 @@ class TableModel(Stateful, BaseEstimator):
             raise ValueError("This model was fitted without a target.")
         assert self.targets_ is not None
         frame = as_frame(frame)
-        values, known = self.targets_.read(_answers(frame, self.targets_.names_ if target is None else target)[0])
+        values, known = self.targets_.read(
+            _answers(frame, self.targets_.names_ if target is None else target)[0]
+        )
         if is_classifier(self) and values.ndim == 1:
             classes = {level_key(spell(name)): name for name in self.classes_.tolist()}
             codes, found = pd.factorize(values)
             same = [classes.get(level_key(spell(name)), name) for name in found.tolist()]
             words = any(isinstance(name, str) for name in [*same, *classes.values()])
-            values = (np.array([spell(name) for name in same], object) if words else np.array(same))[codes]
+            values = (
+                np.array([spell(name) for name in same], object) if words else np.array(same)
+            )[codes]
         return values, known
 
     @_if_model_has("impute")
@@ -188,7 +196,9 @@ class TableModel(Stateful, BaseEstimator):
             own, estimate = frame.iloc[:, places[c]], estimates.iloc[:, c].set_axis(frame.index)
             if own.dtype.kind in "iuf" and own.notna().any():
                 own, estimate = own.astype(float), pd.to_numeric(estimate, errors="coerce")
-            filled.isetitem(places[c], own.astype(object).where(own.notna(), estimate).infer_objects().array)
+            filled.isetitem(
+                places[c], own.astype(object).where(own.notna(), estimate).infer_objects().array
+            )
         return filled
 
     def annotate(self, frame: Rows) -> pd.DataFrame:
@@ -211,7 +221,9 @@ class TableModel(Stateful, BaseEstimator):
         """What became of each column and why, a line for each role or reason."""
         groups: dict[str, list[str]] = {}
         for column in self.columns_:
-            heading = f"Ignored ({column.reason})" if column.role == "ignored" else _HEADINGS[column.role]
+            heading = (
+                f"Ignored ({column.reason})" if column.role == "ignored" else _HEADINGS[column.role]
+            )
             groups.setdefault(heading, []).append(column.name)
         order = sorted(groups, key=lambda heading: heading.startswith("Ignored"))
         return "\n".join(f"{heading}: {listed(groups[heading], 12)}" for heading in order)
@@ -326,16 +338,23 @@ def _answers(frame: pd.DataFrame, target: Any) -> tuple[pd.DataFrame, list[int]]
     names = names_of(frame)
     named = isinstance(target, str | int | np.integer | pd.Index)
     if isinstance(target, list | tuple):
-        named = len(target) != len(frame) or (len(set(map(str, target))) == len(target) and all(isinstance(name, str) and name in names for name in target))
+        named = len(target) != len(frame) or (
+            len(set(map(str, target))) == len(target)
+            and all(isinstance(name, str) and name in names for name in target)
+        )
         named = named and 0 < len(target) <= len(names)
     if named:
         positions = [position_of(names, column) for column in several(target)]
         return frame.iloc[:, positions], positions
     answers = pd.DataFrame(target).infer_objects()
     if len(answers) != len(frame):
-        raise ValueError(f"The table has {counted(len(frame), 'row')}, and the target has {len(answers):,}.")
+        raise ValueError(
+            f"The table has {counted(len(frame), 'row')}, and the target has {len(answers):,}."
+        )
     if not isinstance(answers.columns[0], str):
-        return answers.rename(columns=lambda c: "target" if answers.shape[1] == 1 else str(c + 1)), []
+        return answers.rename(
+            columns=lambda c: "target" if answers.shape[1] == 1 else str(c + 1)
+        ), []
     # Answers that are also a column of the table must not be trained on.
     return answers, [names.index(name) for name in answers.columns if name in names]
 

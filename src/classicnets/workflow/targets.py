@@ -27,11 +27,15 @@ class Targets(Stateful):
         self.names_ = [str(name) for name in targets.columns]
         self.offsets_: Matrix | None = None
         self.scales_: Matrix | None = None
-        if is_classifier(model) or (not is_regressor(model) and target_kind(targets.iloc[:, 0]) == "classes"):
+        if is_classifier(model) or (
+            not is_regressor(model) and target_kind(targets.iloc[:, 0]) == "classes"
+        ):
             return self
         numbers = np.column_stack([numbers_of(column) for _, column in targets.items()])
         bounds = getattr(model, "_target_range", None)
-        _, self.offsets_, self.scales_ = measure(numbers, "unit" if bounds else scaling and "standard")
+        _, self.offsets_, self.scales_ = measure(
+            numbers, "unit" if bounds else scaling and "standard"
+        )
         if bounds:
             self.scales_ = self.scales_ / (bounds[1] - bounds[0])
             self.offsets_ = self.offsets_ - bounds[0] * self.scales_
