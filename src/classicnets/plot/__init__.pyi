@@ -1,0 +1,9 @@
+from .maps import clusters as clusters
+from .maps import component as component
+from .maps import hits as hits
+from .maps import labels as labels
+from .maps import map_training as map_training
+from .maps import mesh as mesh
+from .maps import node_categories as node_categories
+from .maps import node_values as node_values
+from .maps import u_matrix as u_matrix

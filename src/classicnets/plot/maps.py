@@ -1,0 +1,201 @@
+"""Pictures of a self-organizing map. Each takes a `SOM`, or a `TableModel` that holds one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+
+from classicnets._types import Indices, Rows, Vector
+from classicnets.competitive.lattice import Lattice
+from classicnets.competitive.map import Map
+from classicnets.plot.cells import fill, map_axes, outline
+from classicnets.plot.style import (
+    BLUE,
+    CATEGORIES,
+    FAINT,
+    INK,
+    MUTED,
+    ORANGE,
+    SEQUENTIAL,
+    axes,
+    colour,
+    literal,
+)
+
+MOST_NUMBERED_CELLS = 200
+
+
+def u_matrix(model: Any, ax: Axes | None = None) -> Axes:
+    """Each node's mean distance to its neighbours: dark ridges part the pale clusters."""
+    som = _map(model)
+    return node_values(som, som.u_matrix(), ax, "Distance to neighbours", cmap="bone_r")
+
+
+def hits(model: Any, X: Rows = None, ax: Axes | None = None) -> Axes:
+    """How many rows each node wins, as an area: the training rows, or those of `X`."""
+    som = _map(model)
+    counts = som.hits_ if X is None else som.hits(_encoded(model, X)).ravel()
+    ax = map_axes(som.lattice_, ax)
+    fill(ax, som.lattice_, facecolors="#eef1f4")
+    share = counts / max(counts.max(), 1e-300)
+    fill(ax, som.lattice_, 0.96 * np.sqrt(share), facecolors="#7fb8de", linewidths=0)
+    if som.lattice_.size <= MOST_NUMBERED_CELLS and som.shape_[1] <= 24:
+        for (x, y), count in zip(som.positions_[counts > 0], counts[counts > 0], strict=True):
+            text = f"{count:.0f}" if count >= 1 else f"{count:.1g}"
+            ax.text(
+                x, y, text, ha="center", va="center_baseline", size=7.5, color=INK, in_layout=False
+            )
+    return ax
+
+
+def labels(model: Any, ax: Axes | None = None) -> Axes:
+    """The label that each node's rows voted for. Nodes with no rows are pale."""
+    som = _map(model)
+    if not hasattr(som, "node_labels_"):
+        raise ValueError("The nodes have no labels yet. Call label_nodes(X, labels) first.")
+    return node_categories(som, som.node_labels_, ax, pale=som.hits_ == 0)
+
+
+def clusters(model: Any, ax: Axes | None = None) -> Axes:
+    """The map's regions, each with its number. Nodes with no rows are pale."""
+    som = _map(model)
+    regions, ax = som.node_clusters_, map_axes(som.lattice_, ax)
+    _paint(ax, som.lattice_, regions, som.hits_ == 0)
+    outline(ax, som.lattice_, regions, INK)
+    for region in range(min(regions.max() + 1, 40)):
+        members = som.positions_[regions == region]
+        x, y = members[np.argmin(((members - members.mean(axis=0)) ** 2).sum(axis=1))]
+        disc = {"boxstyle": "circle,pad=0.25", "facecolor": "white", "edgecolor": INK}
+        ax.text(x, y, str(region), ha="center", va="center_baseline", weight="bold", bbox=disc)
+    return ax
+
+
+def component(model: Any, column: str | int, ax: Axes | None = None) -> Axes:
+    """One column's value across the map: in the original units, given a `TableModel`."""
+    som = _map(model)
+    if som is model:
+        nodes = pd.DataFrame(som.weights_, columns=getattr(som, "feature_names_in_", None))
+    else:
+        nodes = model.decode(som.weights_)
+    if column not in nodes and not (isinstance(column, int) and 0 <= column < nodes.shape[1]):
+        raise ValueError(f"The map was not trained on a column {column!r}.")
+    return node_column(som, nodes[column] if column in nodes else nodes[nodes.columns[column]], ax)
+
+
+def node_column(model: Any, values: "pd.Series[Any]", ax: Axes | None = None) -> Axes:
+    """A named value for each node, be it a number or a category."""
+    if pd.api.types.is_float_dtype(values):
+        ax = node_values(model, values.to_numpy(), ax)
+    else:
+        ax = node_categories(model, values.to_numpy(), ax)
+    ax.set_title(literal(values.name, 32), size=10, color=INK, pad=3)
+    return ax
+
+
+def node_values(
+    model: Any, values: Vector, ax: Axes | None = None, label: str = "", **style: Any
+) -> Axes:
+    """Colour each node by a number. `style` takes Matplotlib's `cmap`, `clim` and the like."""
+    lattice = _map(model).lattice_
+    ax = map_axes(lattice, ax)
+    cells = fill(ax, lattice, array=np.ravel(values), **{"cmap": SEQUENTIAL} | style)
+    # The key hangs from the map by a fixed distance, whatever the map's shape.
+    key = ax.inset_axes((0.15, -0.16, 0.7, 0.08), transform=_below(ax))
+    bar = ax.figure.colorbar(cells, cax=key, orientation="horizontal", ticks=MaxNLocator(4))
+    key.spines[:].set_visible(False)
+    key.tick_params(labelsize=8, length=2, colors=MUTED, labelcolor=INK)
+    bar.set_label(literal(label), size=9, color=MUTED)
+    return ax
+
+
+def node_categories(model: Any, values: Vector, ax: Axes | None = None, pale: Any = False) -> Axes:
+    """Colour each node by a category. Past a dozen, the rarest share one colour."""
+    lattice = _map(model).lattice_
+    ax = map_axes(lattice, ax)
+    counts = pd.Series(values).value_counts()
+    named = counts.index[: len(CATEGORIES)].sort_values(key=lambda names: names.astype(str))
+    codes = named.get_indexer(pd.Index(values))
+    _paint(ax, lattice, codes, pale)
+    keys = [(literal(name, 44), colour(code)) for code, name in enumerate(named)]
+    _legend(ax, [*keys, ("others", FAINT)] if (codes < 0).any() else keys)
+    return ax
+
+
+def mesh(
+    model: Any, X: Rows = None, ax: Axes | None = None, columns: Sequence[int] = (0, 1)
+) -> Axes:
+    """The lattice drawn through its own weights in two columns, over the rows of `X`."""
+    som, ax = _map(model), axes(ax, (4.5, 4.5))
+    if som.n_features_in_ <= max(columns):
+        raise ValueError(
+            f"A mesh needs columns {tuple(columns)}; the map has {som.n_features_in_}."
+        )
+    nodes = som.weights_[:, list(columns)]
+    if X is not None:
+        points = np.asarray(_encoded(model, X))[:, list(columns)]
+        ax.scatter(
+            *points[:: 1 + len(points) // 5000].T, s=4, color=MUTED, alpha=0.25, linewidths=0
+        )
+    ax.add_collection(LineCollection(list(nodes[som.lattice_.edges]), colors=BLUE, linewidths=0.9))
+    ax.scatter(*nodes.T, s=10, color=ORANGE, zorder=3, linewidths=0)
+    return ax
+
+
+def map_training(model: Any, ax: Axes | None = None) -> Axes:
+    """The quantization error in each epoch."""
+    errors, ax = _map(model).history_["quantization_error"], axes(ax, (6.0, 3.0))
+    ax.plot(
+        np.arange(1, len(errors) + 1), errors, color=BLUE, marker="." if len(errors) < 9 else ""
+    )
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="Epoch", ylabel="Mean distance to the winner")
+    return ax
+
+
+def _paint(ax: Axes, lattice: Lattice, codes: Indices, pale: Any) -> None:
+    colours = to_rgba_array([colour(code) if code >= 0 else FAINT for code in codes.tolist()])
+    fill(
+        ax, lattice, facecolors=np.where(np.reshape(pale, (-1, 1)), 0.55 + 0.45 * colours, colours)
+    )
+
+
+def _legend(ax: Axes, keys: list[tuple[str, str]]) -> None:
+    inches = ax.figure.bbox.width / ax.figure.dpi * ax.get_position(original=True).width
+    widest = 0.4 + 0.06 * max(len(name) for name, _ in keys)
+    ax.legend(
+        [Patch(facecolor=paint) for _, paint in keys],
+        [name for name, _ in keys],
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=max(1, int(1.2 * inches / widest)),
+        frameon=False,
+        fontsize=8,
+        handlelength=1,
+        columnspacing=1,
+        borderaxespad=0.1,
+    )
+
+
+def _below(ax: Axes) -> Any:
+    """x as a share of the axes' width, and y in inches from their lower edge."""
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(0, 0, ax.transAxes)
+    return blended_transform_factory(ax.transAxes, inches)
+
+
+def _map(model: Any) -> Map:
+    som = getattr(model, "model_", model)
+    if not isinstance(som, Map):
+        raise ValueError(f"This picture is of a SOM, not of a {type(som).__name__}.")
+    som._check_fitted()
+    return som
+
+
+def _encoded(model: Any, X: Rows) -> Rows:
+    return model.encode(X) if hasattr(model, "encode") else X

@@ -1,0 +1,129 @@
+"""The pieces that a report is made of. All their text is plain, and the template escapes it."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Text stays text in the SVG, so the browser finds a font for any script.
+SVG_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "classicnets", "text.usetex": False}
+
+
+class Picture(NamedTuple):
+    """A drawing, ready to embed."""
+
+    source: str
+    caption: str
+    alt: str
+    width: int
+
+
+class Gallery(NamedTuple):
+    """Pictures side by side, `across` to a row on a wide screen."""
+
+    pictures: Sequence[Picture]
+    across: int = 2
+
+
+class Grid(NamedTuple):
+    """A table. Numbers are rounded for reading and set to the right."""
+
+    frame: pd.DataFrame
+
+
+class Bullets(NamedTuple):
+    items: Sequence[str]
+
+
+class Card(NamedTuple):
+    """A small titled list, edged with the colour that its subject has in the pictures."""
+
+    title: str
+    subtitle: str
+    items: Sequence[str]
+    colour: str
+
+
+class Cards(NamedTuple):
+    cards: Sequence[Card]
+
+
+class Code(NamedTuple):
+    text: str
+
+
+Part: TypeAlias = str | Picture | Gallery | Grid | Bullets | Cards | Code
+"""A plain string is a paragraph."""
+
+
+class Section(NamedTuple):
+    title: str
+    parts: Sequence[Part]
+
+
+class Headline(NamedTuple):
+    """One large figure at the top of the page, with what it means in plain words."""
+
+    value: str
+    name: str
+    meaning: str = ""
+
+
+@dataclass
+class Findings:
+    """What a family of models has to say about one fit.
+
+    Attributes:
+        summary: A sentence or two, which the command prints as well.
+        metrics: The figures for summary.json.
+    """
+
+    title: str
+    summary: str
+    metrics: dict[str, Any]
+    headlines: list[Headline] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+
+
+def picture(
+    draw: Callable[[Axes], object],
+    caption: str = "",
+    size: tuple[float, float] = (5.6, 3.6),
+    alt: str = "",
+) -> Picture:
+    """Run a `cn.plot` function on a figure of its own, `size` inches large, without pyplot."""
+    svg = io.BytesIO()
+    with mpl.rc_context(SVG_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=size, layout="constrained")
+        draw(figure.add_subplot())
+        figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(_STAMPS))
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return Picture(source, caption, alt or caption, round(size[0] * 110))
+
+
+_STAMPS = ("Date", "Creator", "Format", "Type")
+
+
+def readable(value: Any) -> str:
+    """A cell or a figure as a person would write it: about four digits, and nothing for a gap."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float | np.floating):
+        if abs(value) < 1e15 and (value == round(value) or abs(value) >= 1000):
+            return f"{value + 0.0:.0f}" if abs(value) < 10_000 else f"{value:,.0f}"
+        return f"{value:.4g}"
+    return str(value)
+
+
+def count(number: int, noun: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
