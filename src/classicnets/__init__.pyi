@@ -5,14 +5,15 @@ from ._core.schedules import Exponential as Exponential
 from ._core.schedules import InverseTime as InverseTime
 from ._core.schedules import Linear as Linear
 from ._core.schedules import Piecewise as Piecewise
+from .competitive.som import SOM as SOM
 from .feedforward.backprop import Backprop as Backprop
 from .feedforward.delta_rule import DeltaRule as DeltaRule
 from .feedforward.perceptron import Perceptron as Perceptron
 from .feedforward.separability import linearly_separable as linearly_separable
-from .competitive.som import SOM as SOM
 from .feedforward.solver import DivergenceError as DivergenceError
 from .formats.model_file import load as load
 from .formats.model_file import save as save
 from .recurrent.energy import EnergyModel as EnergyModel
+from .reports.page import report as report
 from .tables.reading import read_table as read_table
 from .workflow.table_model import TableModel as TableModel

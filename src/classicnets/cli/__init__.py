@@ -8,7 +8,9 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from classicnets._extras import MissingExtraError
+from classicnets.cli.demo import demo
 from classicnets.cli.fit import fit
+from classicnets.cli.fit.job import ARGUMENTS
 from classicnets.cli.predict import predict
 
 MISTAKE, INTERRUPTED = 2, 130
@@ -20,12 +22,15 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
+app.command(demo)
 app.command(fit)
 app.command(predict)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status. A user's mistake gets a message, no traceback."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    ARGUMENTS.set(arguments)
     try:
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except KeyboardInterrupt:

@@ -122,8 +122,3 @@ def readable(value: Any) -> str:
             return f"{value + 0.0:.0f}" if abs(value) < 10_000 else f"{value:,.0f}"
         return f"{value:.4g}"
     return str(value)
-
-
-def count(number: int, noun: str) -> str:
-    """Such as "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

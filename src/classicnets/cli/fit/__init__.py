@@ -2,4 +2,7 @@
 
 from cyclopts import App
 
+from classicnets.cli.fit.som import som
+
 fit = App(name="fit", help="Train a model on a table, and write its report, rows and model file.")
+fit.command(som)

@@ -1,0 +1,25 @@
+"""`classicnets demo`."""
+
+from pathlib import Path
+
+from classicnets.cli.fit.job import ARGUMENTS, Job
+from classicnets.cli.fit.som import som
+
+
+def demo(*, out: Path = Path("classicnets-demo")) -> None:
+    """Map 178 Italian wines by their chemistry, and write the report.
+
+    Args:
+        out: The folder for the table and the outputs.
+    """
+    from sklearn.datasets import load_wine
+
+    from classicnets.formats.atomic import replacing
+
+    wine = load_wine(as_frame=True)
+    table = wine.data.assign(cultivar=[f"Cultivar {number + 1}" for number in wine.target])
+    data = out / "demo_wines.csv"
+    with replacing(data) as draft:
+        table.to_csv(draft, index=False)
+    ARGUMENTS.set(["fit", "som", str(data), "--label", "cultivar", "--out", str(out)])
+    som(data, job=Job(out=out, label="cultivar"))

@@ -1,0 +1,169 @@
+"""What every `fit` command shares: its options, its four outputs, and what Ctrl-C leaves."""
+
+import json
+import shlex
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from classicnets.cli.options import Reading, refuse_to_overwrite
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from classicnets.tables import Table
+    from classicnets.workflow.table_model import TableModel
+
+OUTPUTS = ("report.html", "model.safetensors", "rows.csv", "summary.json")
+ARGUMENTS: ContextVar[list[str]] = ContextVar("arguments")
+"""The command line as it was typed, for the report to repeat."""
+
+Columns = Annotated[list[str] | None, Parameter(consume_multiple=True, group="Columns")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """The options of every model.
+
+    Attributes:
+        out: The folder for the outputs. The default is named after the data and the model.
+        seed: The same seed gives the same result.
+        jobs: How many threads to use. The default is one for each core.
+        label: A column that names the rows in the report, and is never trained on.
+        ignore: Columns to leave out. A column is a name, or a position from 1.
+        numbers: Columns to use as numbers, whatever they look like.
+        categories: Columns to use as categories.
+    """
+
+    out: Path | None = None
+    seed: int = 0
+    jobs: int | None = None
+    label: Annotated[str | None, Parameter(group="Columns")] = None
+    ignore: Columns = None
+    numbers: Columns = None
+    categories: Columns = None
+    reading: Annotated[Reading, Parameter(name="*")] = field(default_factory=Reading)
+
+    @contextmanager
+    def start(self, name: str, data: Path) -> Iterator["Run"]:
+        """Read the table for a run of the model called `name`. Ctrl-C saves what is learned."""
+        folder = self.out or Path(f"{data.stem}-{name}")
+        for output in OUTPUTS:
+            refuse_to_overwrite(folder / output, data)
+        _check_writable(folder)
+        run = Run(self, self.reading.open(data), folder)
+
+        from classicnets._core.training import announce_compiling
+
+        try:
+            with announce_compiling():
+                yield run
+        except KeyboardInterrupt:
+            run.save_interrupted()
+            raise
+
+
+@dataclass
+class Run:
+    """One `fit` command at work.
+
+    Attributes:
+        model: What Ctrl-C saves: the last result of `wrap`, unless it is set to another.
+    """
+
+    job: Job
+    table: "Table"
+    folder: Path
+    model: "TableModel | None" = None
+
+    def wrap(self, model: Any) -> "TableModel":
+        """`model`, unfitted, with the command's seed, threads and choice of columns."""
+        from classicnets.workflow.table_model import TableModel
+
+        job, known = self.job, model.get_params()
+        shared = {"random_state": job.seed, "n_jobs": job.jobs}
+        self.model = TableModel(
+            model.set_params(**{name: value for name, value in shared.items() if name in known}),
+            label=job.label,
+            ignore=job.ignore or (),
+            numbers=job.numbers or (),
+            categories=job.categories or (),
+        )
+        return self.model
+
+    def finish(
+        self, model: "TableModel", added: "pd.DataFrame | None" = None, evidence: Any = None
+    ) -> None:
+        """Write the four outputs, and put them in place only when all are whole.
+
+        Args:
+            added: The added columns of rows.csv, if they are more than the model's answers.
+            evidence: Goes to the report, as `Subject.evidence`.
+        """
+        from classicnets.formats.atomic import replacing
+        from classicnets.formats.model_file import save
+        from classicnets.reports.page import Subject, findings_on, render
+        from classicnets.tables import write_rows
+
+        frame = self.table.frame
+        print(model.summary(), file=sys.stderr)
+        subject = Subject(model, frame, model.annotate(frame) if added is None else added, evidence)
+        findings = findings_on(subject)
+        summary = {
+            "model": type(model.model_).__name__,
+            "rows": len(frame),
+            "columns": {column.name: column.role for column in model.columns_},
+            "metrics": _plain(findings.metrics),
+            "seed": self.job.seed,
+        }
+        page = render(subject, findings, self.table.notes, self._command())
+        with ExitStack() as drafts:
+            report, weights, rows, figures = (
+                drafts.enter_context(replacing(self.folder / output)) for output in OUTPUTS
+            )
+            report.write_text(page, encoding="utf-8")
+            save(model, weights)
+            with rows.open("w", encoding="utf-8", newline="") as stream:
+                write_rows(self.table, subject.added, stream)
+            figures.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+        print(findings.summary)
+        for headline in findings.headlines:
+            print(f"  {headline.name}: {headline.value}")
+        print(self.folder / OUTPUTS[0])
+
+    def save_interrupted(self) -> None:
+        if self.model is not None and self.model.__sklearn_is_fitted__():
+            from classicnets.formats.model_file import save
+
+            save(self.model, path := self.folder / "interrupted.safetensors")
+            print(f"The model, as far as it had come, is in {path}.", file=sys.stderr)
+
+    def _command(self) -> str:
+        typed = ARGUMENTS.get()
+        seeded = any(word.partition("=")[0] == "--seed" for word in typed)
+        return shlex.join(["classicnets", *typed, *([] if seeded else ["--seed", "0"])])
+
+
+def _check_writable(folder: Path) -> None:
+    """Find out before the work, not after it."""
+    existing = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise ValueError(
+            f"Cannot write to {folder}: {error.strerror}. Choose another --out."
+        ) from error
+
+
+def _plain(metrics: Any) -> Any:
+    """As strict JSON has it: no NumPy types, and null for what could not be measured."""
+    text = json.dumps(metrics, default=lambda value: value.tolist())
+    return json.loads(text, parse_constant=lambda _: None)

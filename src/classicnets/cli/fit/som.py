@@ -1,0 +1,71 @@
+"""`classicnets fit som`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from classicnets.cli.fit.job import Job
+
+
+def _read_shape(_: Any, tokens: Any) -> tuple[int, int]:
+    text = " ".join(token.value for token in tokens)
+    if not (sides := re.fullmatch(r"\s*(\d+)\s*[xX×, ]\s*(\d+)\s*", text)):
+        raise ValueError("Give the rows and columns, such as 10x15.")
+    return int(sides[1]), int(sides[2])
+
+
+Shape = Annotated[tuple[int, int] | None, Parameter(converter=_read_shape, n_tokens=-1)]
+
+
+def som(
+    data: Path,
+    /,
+    *,
+    job: Job | None = None,
+    shape: Shape = None,
+    clusters: int | None = None,
+    lattice: Literal["hex", "square"] = "hex",
+    toroidal: Annotated[bool, Parameter(negative=())] = False,
+    mode: Literal["batch", "online"] = "batch",
+    epochs: int | None = None,
+    radius: tuple[float, float] | None = None,
+    learning_rate: tuple[float, float] | None = None,
+    neighbourhood: Literal["gaussian", "bubble"] = "gaussian",
+    metric: Literal["euclidean", "manhattan", "cosine"] = "euclidean",
+) -> None:
+    """A self-organizing map: see the groups, trends and outliers in a table.
+
+    Args:
+        data: A CSV, workbook, ARFF, npy or Parquet file.
+        shape: Rows and columns of nodes, such as 10x15. The default suits the data.
+        clusters: How many regions to divide the map into. By default the map chooses.
+        lattice: The shape of the cells.
+        toroidal: Join the map's opposite edges.
+        mode: Learn after each pass over the data, or after each row.
+        epochs: Passes over the data. The default is enough to settle.
+        radius: The neighbourhood's first and last radius, in nodes.
+        learning_rate: The first and last rate of online training.
+        neighbourhood: How a winner's pull fades across the lattice.
+        metric: The distance between a row and a node.
+    """
+    with (job or Job()).start("som", data) as run:
+        from classicnets.competitive.som import SOM
+
+        model = SOM(
+            shape,
+            n_clusters=clusters,
+            lattice=lattice,
+            toroidal=toroidal,
+            mode=mode,
+            epochs=epochs,
+            radius=radius,
+            neighbourhood=neighbourhood,
+            metric=metric,
+        )
+        if learning_rate is not None:
+            if mode != "online":
+                raise ValueError("Batch training has no learning rate. Add --mode online.")
+            model.learning_rate = learning_rate
+        run.finish(run.wrap(model).fit(run.table.frame))

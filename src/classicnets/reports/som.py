@@ -1,0 +1,178 @@
+"""The report on a self-organizing map."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from classicnets._types import Indices
+from classicnets.competitive.som import SOM
+from classicnets.plot import maps
+from classicnets.plot.cells import figure_size
+from classicnets.reports.page import Subject
+from classicnets.reports.parts import Findings, Gallery, Headline, Part, Section, picture
+from classicnets.reports.profiles import cluster_cards, column_in, unusual_rows
+from classicnets.tables.table import counted
+from classicnets.workflow.columns import classes_of
+
+MOST_PLANES = 24
+
+
+def findings(subject: Subject) -> Findings:
+    som: SOM = subject.model.model_
+    nodes = subject.added["node"].to_numpy(np.intp, na_value=-1)
+    clusters = subject.added["cluster"].to_numpy(np.intp, na_value=-1)
+    metrics = _measure(subject, nodes)
+    summary = (
+        f"{counted(metrics['placed_rows'], 'row')} on a map of {som.shape_[0]} × {som.shape_[1]} "
+        f"nodes, in {counted(metrics['clusters'], 'cluster')}. {_verdict(metrics)}"
+    )
+    if lost := len(nodes) - metrics["placed_rows"]:
+        summary += f" {counted(lost, 'row')} had nothing to match on, and got no node."
+    sections = [
+        _overview(subject),
+        _clusters(subject, clusters),
+        _planes(subject),
+        _unusual(subject, nodes, metrics["outliers"]),
+        _training(som),
+    ]
+    return Findings("Self-organizing map", summary, metrics, _headlines(metrics), sections)
+
+
+def _measure(subject: Subject, nodes: Indices) -> dict[str, Any]:
+    som: SOM = subject.model.model_
+    metrics = {
+        "shape": list(som.shape_),
+        "epochs": som.n_iter_,
+        "placed_rows": int((nodes >= 0).sum()),
+        "quantization_error": float(subject.added["distance"].astype(float).mean()),
+        "topographic_error": som.topographic_error(subject.model.encode(subject.frame)),
+        "clusters": int(som.node_clusters_.max() + 1),
+        "outliers": int(subject.added["outlier"].sum()),
+        "empty_nodes": int((som.hits_ == 0).sum()),
+    }
+    label = column_in(subject, "label")
+    if label is not None and hasattr(som, "node_labels_"):
+        labels, known = classes_of(label)
+        if (judged := known & (nodes >= 0)).any():
+            right = som.node_labels_[nodes[judged]].astype(str) == labels[judged].astype(str)
+            metrics["label_accuracy"] = float(right.mean())
+    return metrics
+
+
+def _verdict(metrics: dict[str, Any]) -> str:
+    if metrics["topographic_error"] <= 0.05:
+        return "The map is well ordered: rows that lie near each other on it are alike."
+    if metrics["topographic_error"] <= 0.2:
+        return "The map is mostly in order, with a few folds where like rows lie apart."
+    return (
+        "The data does not lie flat, so the map is folded: neighbours on it are alike, "
+        "but like rows may also lie apart."
+    )
+
+
+def _headlines(metrics: dict[str, Any]) -> list[Headline]:
+    headlines = [
+        Headline(
+            f"{metrics['topographic_error']:.1%}",
+            "Topographic error",
+            "Rows whose two best nodes are not neighbours. Under 5% is very good.",
+        ),
+        Headline(
+            f"{metrics['quantization_error']:.3g}",
+            "Quantization error",
+            "The mean distance from a row to its node, over all the columns as the map sees them.",
+        ),
+        Headline(
+            f"{metrics['outliers']:,}",
+            "Outliers",
+            "Rows that lie much further from their node than most do.",
+        ),
+    ]
+    if "label_accuracy" in metrics:
+        meaning = (
+            "Rows that carry their node's label. The map never saw labels, but these rows voted."
+        )
+        headlines.append(Headline(f"{metrics['label_accuracy']:.1%}", "Labels agree", meaning))
+    return headlines
+
+
+def _overview(subject: Subject) -> Section:
+    model, size = subject.model, figure_size(subject.model.model_.lattice_, width=4.8)
+    pictures = [
+        picture(
+            partial(maps.u_matrix, model),
+            "U-matrix. Pale valleys are groups of like rows, and dark ridges are the gaps between.",
+            size,
+        ),
+        picture(
+            partial(maps.hits, model, None),
+            "Hits. The area of each cell shows how many training rows it holds.",
+            size,
+        ),
+        picture(partial(maps.clusters, model), "Clusters. Pale nodes hold no rows.", size),
+    ]
+    if hasattr(model.model_, "node_labels_"):
+        caption = f"Labels. Each node shows the commonest {model.label} among its rows."
+        pictures.append(picture(partial(maps.labels, model), caption, size))
+    text = (
+        "Each cell is a node: a typical row, learned from the data. Every row of the table sits "
+        "on the node that it most resembles. The directions on the map mean nothing by themselves."
+    )
+    if model.model_.toroidal:
+        text += " The map wraps round: its opposite edges touch."
+    return Section("The map", [text, Gallery(pictures)])
+
+
+def _clusters(subject: Subject, clusters: Indices) -> Section:
+    text = "Neighbouring nodes were joined into regions, the most alike first. "
+    if subject.model.model_.n_clusters is None:
+        text += "Of 2 to 10 regions, this number separates the rows best, by the silhouette. "
+    text += "Each card gives the averages that differ most from the whole table's."
+    return Section("What sets each cluster apart", [text, cluster_cards(subject, clusters)])
+
+
+def _planes(subject: Subject) -> Section:
+    som: SOM = subject.model.model_
+    nodes = subject.model.decode(som.weights_)
+    text = (
+        "The same map, coloured by one column at a time in its own units. Columns with the same "
+        "pattern go together, and those with opposite patterns go against each other."
+    )
+    if nodes.shape[1] > MOST_PLANES:
+        starts = [c.inputs.start for c in subject.model.columns_ if c.inputs.stop > c.inputs.start]
+        variation = np.add.reduceat(som.weights_.var(axis=0), starts)
+        text += f" These are the {MOST_PLANES} of {len(starts):,} that vary most across the map."
+        nodes = nodes.iloc[:, np.sort(np.argsort(-variation, kind="stable")[:MOST_PLANES])]
+    size = figure_size(som.lattice_, width=3.0, margin=0.75)
+    pictures = [
+        picture(partial(maps.node_column, som, values), size=size, alt=f"{name} across the map")
+        for name, values in nodes.items()
+    ]
+    return Section("Each column across the map", [text, Gallery(pictures, across=3)])
+
+
+def _unusual(subject: Subject, nodes: Indices, outliers: int) -> Section:
+    som: SOM = subject.model.model_
+    text = (
+        f"These rows fit the map worst. A row counts as an outlier past a distance of "
+        f"{som.outlier_distance_:.3g}, and {outliers:,} {'does' if outliers == 1 else 'do'}. "
+        "Rows are numbered from 1, below the header."
+    )
+    listing = unusual_rows(subject, som.weights_, nodes, "its node")
+    return Section("The most unusual rows", [text, listing])
+
+
+def _training(som: SOM) -> Section:
+    parts: list[Part] = [
+        f"{som.mode.capitalize()} training for {counted(som.n_iter_, 'epoch')} on a "
+        f"{som.lattice} lattice, with a {som.neighbourhood} neighbourhood "
+        f"and {som.metric} distance."
+    ]
+    if som.n_iter_:
+        caption = (
+            "A wide neighbourhood first draws the nodes together and puts them in order. "
+            "As it shrinks they spread out to fit the rows. A flat end means that it has settled."
+        )
+        parts.append(picture(partial(maps.map_training, som), caption, (6.0, 2.6)))
+    return Section("Training", parts)
