@@ -8,7 +8,15 @@ from ._core.schedules import Piecewise as Piecewise
 from .competitive.som import SOM as SOM
 from .feedforward.backprop import Backprop as Backprop
 from .feedforward.delta_rule import DeltaRule as DeltaRule
+from .feedforward.diagnosis import diagnose as diagnose
+from .feedforward.elman import ElmanRegressor as ElmanRegressor
+from .feedforward.gates import gate as gate
+from .feedforward.learning_curve import learning_curve as learning_curve
+from .feedforward.network import Network as Network
+from .feedforward.one_hot import OneHotClassifier as OneHotClassifier
 from .feedforward.perceptron import Perceptron as Perceptron
+from .feedforward.resizing import grow as grow
+from .feedforward.resizing import prune as prune
 from .feedforward.separability import linearly_separable as linearly_separable
 from .feedforward.solver import DivergenceError as DivergenceError
 from .formats.model_file import load as load

@@ -3,20 +3,23 @@
 from importlib import import_module
 
 MODULES = {
-    "Lattice": "competitive.lattice",
-    "SOM": "competitive.som",
     "Backprop": "feedforward.backprop",
     "Constant": "_core.schedules",
     "DeltaRule": "feedforward.delta_rule",
     "Encoder": "workflow.encoder",
+    "ElmanRegressor": "feedforward.elman",
     "EnergyModel": "recurrent.energy",
     "Exponential": "_core.schedules",
     "InverseTime": "_core.schedules",
+    "Lattice": "competitive.lattice",
     "Linear": "_core.schedules",
+    "Network": "feedforward.network",
+    "OneHotClassifier": "feedforward.one_hot",
     "Perceptron": "feedforward.perceptron",
     "Piecewise": "_core.schedules",
     "TableModel": "workflow.table_model",
     "Targets": "workflow.targets",
+    "SOM": "competitive.som",
 }
 
 

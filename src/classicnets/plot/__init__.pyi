@@ -7,3 +7,11 @@ from .maps import mesh as mesh
 from .maps import node_categories as node_categories
 from .maps import node_values as node_values
 from .maps import u_matrix as u_matrix
+from .diagram import network as network
+from .predictions import boundary as boundary
+from .predictions import confusion as confusion
+from .predictions import importance as importance
+from .predictions import residuals as residuals
+from .predictions import series as series
+from .training import learning_curve as learning_curve
+from .training import losses as losses
