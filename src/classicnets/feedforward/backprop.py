@@ -132,7 +132,7 @@ class Backprop(TextbookNet):
     def _start(self, net: FlatNet, X: Matrix, generator: np.random.Generator, first: bool) -> None:
         drawn = self.initial_weights is None or not first
         if drawn:
-            starting.draw_weights(net, float(starting.squared_lengths(X).mean()), generator)
+            starting.draw_weights(net, X, generator)
         else:
             starting.copy_in(net.weights, self.initial_weights, "initial_weights")
         if self.initial_biases is not None and self.initial_thresholds is not None:

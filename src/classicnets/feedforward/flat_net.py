@@ -153,7 +153,7 @@ class FlatNet:
 
     def loss(self, examples: Examples, rows: Indices) -> float:
         """The loss summed over `rows`."""
-        blocks = cut(len(rows), piece_length(self.n_weights))
+        rows, blocks = np.ascontiguousarray(rows), cut(len(rows), piece_length(self.n_weights))
         return sum(kernels.measure(self.net, examples, rows[block]) for block in blocks)
 
     def _fitting(self, X: Matrix) -> Matrix:

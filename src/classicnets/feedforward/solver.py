@@ -62,7 +62,7 @@ class Solver(ABC):
         plan: Plan,
         generator: np.random.Generator,
     ) -> None:
-        self.net, self.examples, self.rows = net, examples, rows
+        self.net, self.examples, self.rows = net, examples, np.ascontiguousarray(rows)
         self.plan, self.generator = plan, generator
         self.total_count = float(examples.counts[rows].sum(dtype=np.float64))
         self.losses: list[float] = []

@@ -73,20 +73,15 @@ def squared_lengths(X: Matrix) -> Vector:
     return lengths.astype(np.float64)
 
 
-def draw_weights(net: FlatNet, power: float, generator: np.random.Generator) -> None:
-    """Draw weights that put each hidden unit's net where its activation bends.
-
-    Args:
-        power: The mean of |x|^2 over the examples.
-    """
-    for depth, (block, name) in enumerate(
-        zip(net.blocks(net.vector), net.activations, strict=True)
-    ):
-        is_output = depth == len(net.activations) - 1
-        spread = 1 / math.sqrt(ACTIVATIONS[name].steepest or 1) * (0.5 if is_output else 1)
-        reach = spread * math.sqrt(3 / (power + 1))
+def draw_weights(net: FlatNet, X: Matrix, generator: np.random.Generator) -> None:
+    """Draw weights that spread each unit's net about zero, where its activation bends."""
+    power, centre = float(squared_lengths(X).mean()), X.mean(axis=0)
+    for block, name in zip(net.blocks(net.vector), net.activations, strict=True):
+        reach = math.sqrt(3 / (power + 1))
         block[...] = generator.uniform(-reach, reach, block.shape)
+        block[-1] = block[-1] / 3 - np.einsum("i,ij->j", centre, block[:-1])
         power = _power_after(name, block.shape[1], 1.0)
+        centre = np.full(block.shape[1], np.mean(ACTIVATIONS[name].bounds or 0))
 
 
 def _power_after(name: str, units: int, unbounded: float) -> float:
