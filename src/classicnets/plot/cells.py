@@ -25,7 +25,7 @@ def map_axes(lattice: Lattice, ax: Axes | None) -> Axes:
     """Axes that fit the lattice exactly, with row 0 at the top."""
     ax = axes(ax, figure_size(lattice))
     right, bottom = lattice.positions.max(axis=0)
-    ax.set(xlim=(-0.6, right + 0.6), ylim=(bottom + 0.68, -0.68), aspect="equal")
+    ax.set(xlim=(-0.6, right + 0.6), ylim=(bottom + 0.68, -0.68), aspect="equal", anchor="N")
     ax.set_axis_off()
     return ax
 

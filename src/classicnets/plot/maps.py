@@ -56,15 +56,15 @@ def hits(model: Any, X: Rows = None, ax: Axes | None = None) -> Axes:
 
 
 def labels(model: Any, ax: Axes | None = None) -> Axes:
-    """The label that each node's rows voted for. Nodes with no rows are pale."""
+    """The label that each node's rows voted for. Nodes with no rows are small."""
     som = _map(model)
     if not hasattr(som, "node_labels_"):
         raise ValueError("The nodes have no labels yet. Call label_nodes(X, labels) first.")
-    return node_categories(som, som.node_labels_, ax, pale=som.hits_ == 0)
+    return node_categories(som, som.node_labels_, ax, empty=som.hits_ == 0)
 
 
 def clusters(model: Any, ax: Axes | None = None) -> Axes:
-    """The map's regions, each with its number. Nodes with no rows are pale."""
+    """The map's regions, each with its number. Nodes with no rows are small."""
     som = _map(model)
     regions, ax = som.node_clusters_, map_axes(som.lattice_, ax)
     _paint(ax, som.lattice_, regions, som.hits_ == 0)
@@ -79,23 +79,37 @@ def clusters(model: Any, ax: Axes | None = None) -> Axes:
 
 def component(model: Any, column: str | int, ax: Axes | None = None) -> Axes:
     """One column's value across the map: in the original units, given a `TableModel`."""
-    som = _map(model)
-    if som is model:
-        nodes = pd.DataFrame(som.weights_, columns=getattr(som, "feature_names_in_", None))
-    else:
-        nodes = model.decode(som.weights_)
+    nodes = planes(model)
     if column not in nodes and not (isinstance(column, int) and 0 <= column < nodes.shape[1]):
         raise ValueError(f"The map was not trained on a column {column!r}.")
-    return node_column(som, nodes[column] if column in nodes else nodes[nodes.columns[column]], ax)
+    return plane(model, nodes, column if column in nodes else nodes.columns[int(column)], ax)
 
 
-def node_column(model: Any, values: "pd.Series[Any]", ax: Axes | None = None) -> Axes:
-    """A named value for each node, be it a number or a category."""
-    if pd.api.types.is_float_dtype(values):
-        ax = node_values(model, values.to_numpy(), ax)
+def planes(model: Any) -> pd.DataFrame:
+    """The nodes as a table, in the original units where they are known."""
+    som = _map(model)
+    if som is model:
+        return pd.DataFrame(som.weights_, columns=getattr(som, "feature_names_in_", None))
+    nodes: pd.DataFrame = model.decode(som.weights_)
+    return nodes
+
+
+def plane(model: Any, nodes: pd.DataFrame, name: str | int, ax: Axes | None = None) -> Axes:
+    """One column of `planes`. A category of two values is shown as the share of the rarer."""
+    title, values = literal(name, 32), nodes[name].to_numpy()
+    column = next((c for c in getattr(model, "columns_", ()) if c.name == name), None)
+    if column is None or not column.levels:
+        ax = node_values(model, values, ax)
+    elif len(column.levels) == 2:
+        encoder = model.encoder_
+        rarer = int(np.argmin(encoder.means_[column.inputs]))
+        at = column.inputs.start + rarer
+        share = _map(model).weights_[:, at] * encoder.scales_[at] + encoder.offsets_[at]
+        title = f"{literal(name, 22)}: % {literal(column.levels[rarer], 12)}"
+        ax = node_values(model, 100 * share.clip(0, 1), ax)
     else:
-        ax = node_categories(model, values.to_numpy(), ax)
-    ax.set_title(literal(values.name, 32), size=10, color=INK, pad=3)
+        ax = node_categories(model, values, ax)
+    ax.set_title(title, size=10, color=INK, pad=3, y=1)
     return ax
 
 
@@ -115,14 +129,14 @@ def node_values(
     return ax
 
 
-def node_categories(model: Any, values: Vector, ax: Axes | None = None, pale: Any = False) -> Axes:
+def node_categories(model: Any, values: Vector, ax: Axes | None = None, empty: Any = False) -> Axes:
     """Colour each node by a category. Past a dozen, the rarest share one colour."""
     lattice = _map(model).lattice_
     ax = map_axes(lattice, ax)
     counts = pd.Series(values).value_counts()
     named = counts.index[: len(CATEGORIES)].sort_values(key=lambda names: names.astype(str))
     codes = named.get_indexer(pd.Index(values))
-    _paint(ax, lattice, codes, pale)
+    _paint(ax, lattice, codes, empty)
     keys = [(literal(name, 44), colour(code)) for code, name in enumerate(named)]
     _legend(ax, [*keys, ("others", FAINT)] if (codes < 0).any() else keys)
     return ax
@@ -159,11 +173,9 @@ def map_training(model: Any, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _paint(ax: Axes, lattice: Lattice, codes: Indices, pale: Any) -> None:
+def _paint(ax: Axes, lattice: Lattice, codes: Indices, empty: Any) -> None:
     colours = to_rgba_array([colour(code) if code >= 0 else FAINT for code in codes.tolist()])
-    fill(
-        ax, lattice, facecolors=np.where(np.reshape(pale, (-1, 1)), 0.55 + 0.45 * colours, colours)
-    )
+    fill(ax, lattice, np.where(empty, 0.55, 1.0), facecolors=colours)
 
 
 def _legend(ax: Axes, keys: list[tuple[str, str]]) -> None:

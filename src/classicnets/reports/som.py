@@ -110,7 +110,7 @@ def _overview(subject: Subject) -> Section:
             "Hits. The area of each cell shows how many training rows it holds.",
             size,
         ),
-        picture(partial(maps.clusters, model), "Clusters. Pale nodes hold no rows.", size),
+        picture(partial(maps.clusters, model), "Clusters. Small nodes hold no rows.", size),
     ]
     if hasattr(model.model_, "node_labels_"):
         caption = f"Labels. Each node shows the commonest {model.label} among its rows."
@@ -134,7 +134,7 @@ def _clusters(subject: Subject, clusters: Indices) -> Section:
 
 def _planes(subject: Subject) -> Section:
     som: SOM = subject.model.model_
-    nodes = subject.model.decode(som.weights_)
+    nodes = maps.planes(subject.model)
     text = (
         "The same map, coloured by one column at a time in its own units. Columns with the same "
         "pattern go together, and those with opposite patterns go against each other."
@@ -146,8 +146,10 @@ def _planes(subject: Subject) -> Section:
         nodes = nodes.iloc[:, np.sort(np.argsort(-variation, kind="stable")[:MOST_PLANES])]
     size = figure_size(som.lattice_, width=3.0, margin=0.75)
     pictures = [
-        picture(partial(maps.node_column, som, values), size=size, alt=f"{name} across the map")
-        for name, values in nodes.items()
+        picture(
+            partial(maps.plane, subject.model, nodes, name), size=size, alt=f"{name} across the map"
+        )
+        for name in nodes.columns
     ]
     return Section("Each column across the map", [text, Gallery(pictures, across=3)])
 
@@ -156,7 +158,7 @@ def _unusual(subject: Subject, nodes: Indices, outliers: int) -> Section:
     som: SOM = subject.model.model_
     text = (
         f"These rows fit the map worst. A row counts as an outlier past a distance of "
-        f"{som.outlier_distance_:.3g}, and {outliers:,} {'does' if outliers == 1 else 'do'}. "
+        f"{som.outlier_distance_:.3g}, which makes {counted(outliers, 'outlier')}. "
         "Rows are numbered from 1, below the header."
     )
     listing = unusual_rows(subject, som.weights_, nodes, "its node")

@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
+
+import classicnets as cn
+
+ROWS, BLOB = make_blobs(300, 4, centers=3, random_state=2)
+
+
+@pytest.fixture(scope="module")
+def som():
+    return cn.SOM().fit(ROWS)
+
+
+@pytest.mark.parametrize("lattice", ["hex", "square"])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+def test_errors_and_u_matrix_match_brute_force(lattice, metric):
+    som = cn.SOM((4, 7), lattice=lattice, metric=metric, epochs=1, initial_weights="sample")
+    weights = som.set_params(radius=0.5, random_state=0).fit(ROWS).weights_
+    metric = metric.replace("manhattan", "cityblock")
+    table, near = cdist(ROWS, weights, metric), np.isclose(cdist(*[som.positions_] * 2), 1)
+    first, second = table.argsort(axis=1)[:, :2].T
+
+    assert som.quantization_error(ROWS) == pytest.approx(table.min(axis=1).mean())
+    assert som.topographic_error(ROWS) == pytest.approx(1 - near[first, second].mean())
+    ridges = (cdist(weights, weights, metric) * near).sum(axis=1) / near.sum(axis=1)
+    np.testing.assert_allclose(som.u_matrix(), ridges.reshape(4, 7))
+    np.testing.assert_array_equal(som.hits(ROWS).ravel(), np.bincount(first, minlength=28))
+    np.testing.assert_array_equal(som.labels_, first)
+
+
+@pytest.mark.parametrize("n_clusters", [None, 1, 2, 9, 40])
+def test_every_cluster_is_in_one_piece(som, n_clusters):
+    clusters = som.cluster_nodes(n_clusters)
+    inside = som.lattice_.edges[np.equal(*clusters[som.lattice_.edges].T)]
+    graph = sparse.coo_array((np.ones(len(inside)), tuple(inside.T)), (len(clusters),) * 2)
+    assert connected_components(graph, directed=False)[0] == len(set(clusters)) == (n_clusters or 3)
+
+
+@pytest.mark.parametrize("name", ["hepta", "tetra"])
+def test_chosen_clusters_recover_the_fcps_shapes(shared, name):
+    table = cn.read_table(shared / "shapes" / f"{name}.arff")
+    points, truth = table.iloc[:, :-1], table.iloc[:, -1]
+    assert adjusted_rand_score(truth, cn.SOM().fit(points).predict_clusters(points)) >= 0.9
+    whole = cn.TableModel(cn.SOM(), label=truth.name).fit(table)
+    assert adjusted_rand_score(truth, whole.annotate(table)["cluster"]) >= 0.9
+
+
+def test_nodes_are_named_by_vote_and_empty_ones_by_likeness():
+    som = cn.SOM((1, 4), epochs=0, initial_weights=[[0], [1], [9], [10]]).fit([[0.0]])
+    rows, votes = [[0], [0.1], [0.2], [10.3], [10.1], [10]], ["b", "a", "a", "c", "d", None]
+    assert som.label_nodes(rows, votes).node_labels_.tolist() == ["a", "a", "d", "d"]
+    assert som.predict_labels([[8], [np.nan]]).tolist() == ["d", None]
+
+
+def test_outliers_are_the_strangers(som):
+    assert som.is_outlier(ROWS).mean() < 0.02
+    assert som.is_outlier(ROWS + np.array([8, 0, 0, 0])).mean() > 0.9
+
+
+def test_impute_fills_gaps_and_nothing_else(som):
+    holed = ROWS.copy()
+    holed[::2, 1] = np.nan
+    holed[5] = np.nan
+    filled = som.impute(holed)
+    assert np.abs(filled - ROWS)[::2, 1].mean() < 0.4 * ROWS[:, 1].std()
+    np.testing.assert_array_equal(filled[1::2], holed[1::2])
+
+
+def test_impute_keeps_a_frame_and_its_precision():
+    frame = pd.DataFrame(ROWS, columns=list("abcd"), index=np.arange(300) + 10)
+    pd.testing.assert_frame_equal(cn.SOM().fit(frame.astype("float32")).impute(frame), frame)
+
+
+def test_an_empty_row_gets_no_node(som):
+    answers = som.annotate(np.full((1, 4), np.nan))
+    assert [answers[name][0] for name in ("node", "node_row", "cluster")] == [-1] * 3
+    assert not answers["outlier"][0]
