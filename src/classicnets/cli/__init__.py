@@ -12,6 +12,7 @@ from classicnets.cli.demo import demo
 from classicnets.cli.fit import fit
 from classicnets.cli.fit.job import ARGUMENTS
 from classicnets.cli.predict import predict
+from classicnets.cli.solve import solve
 
 MISTAKE, INTERRUPTED = 2, 130
 
@@ -24,6 +25,7 @@ app = App(
 )
 app.command(demo)
 app.command(fit)
+app.command(solve)
 app.command(predict)
 
 

@@ -1,3 +1,7 @@
+from .annealing import board as board
+from .annealing import cooling as cooling
+from .annealing import tour as tour
+from .diagram import network as network
 from .maps import clusters as clusters
 from .maps import component as component
 from .maps import hits as hits
@@ -7,7 +11,6 @@ from .maps import mesh as mesh
 from .maps import node_categories as node_categories
 from .maps import node_values as node_values
 from .maps import u_matrix as u_matrix
-from .diagram import network as network
 from .predictions import boundary as boundary
 from .predictions import confusion as confusion
 from .predictions import importance as importance

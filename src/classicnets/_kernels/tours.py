@@ -1,0 +1,223 @@
+"""Annealing a tour. Each move cuts two or three legs and joins the pieces another way.
+
+Every move starts by sending a city `a` to a near neighbour `c`, in place of its successor `b`:
+
+    reversal         a [b .. c] d            ->  a [c .. b] d
+    two reversals    the same, and then a second one that replaces the new leg from b to d
+    shift            a [b .. d] [c .. f] e   ->  a [c .. f] [b .. d] e
+    turned shift     a [b .. d] [c .. e] f   ->  a [c .. e] [d .. b] f
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from classicnets._kernels.jit import kernel
+from classicnets._kernels.random import as_index, as_uniform, cheap_log, next_bits
+from classicnets._types import Indices, Matrix, Vector
+
+MOVES = ("none", "reversal", "two reversals", "shift", "turned shift")
+NONE, REVERSAL, TWO_REVERSALS, SHIFT, TURNED_SHIFT = range(len(MOVES))
+
+
+class Roads(NamedTuple):
+    """The distances: a matrix, or else straight lines between points in three dimensions."""
+
+    matrix: Matrix
+    points: Matrix
+    neighbours: Indices  # [city][rank]
+    symmetric: bool
+
+
+class Route(NamedTuple):
+    """One run."""
+
+    cities: Indices  # by position
+    positions: Indices  # by city
+    heading: Indices  # one number: +1 if the tour runs up the positions, -1 if down
+    best: Indices  # the shortest tour yet, running up
+    lengths: Vector  # now, and at best
+    stream: Indices
+    last: Vector  # the latest offer: its move, a, c, change in length, random draw, and if taken
+
+
+@kernel(inline=True)
+def distance(matrix: Matrix, points: Matrix, start: int, end: int) -> float:
+    """From one city to another."""
+    i, j = np.uint64(start), np.uint64(end)
+    if len(matrix):
+        return matrix[i, j]  # type: ignore[no-any-return]
+    x, y, z = points[i, 0] - points[j, 0], points[i, 1] - points[j, 1], points[i, 2] - points[j, 2]
+    return np.sqrt(x * x + y * y + z * z)  # type: ignore[no-any-return]
+
+
+@kernel(inline=True)
+def _after(cities: Indices, positions: Indices, city: int, way: int) -> int:
+    position = positions[np.uint64(city)] + way
+    position = 0 if position == len(cities) else len(cities) - 1 if position < 0 else position
+    return np.int64(cities[np.uint64(position)])  # type: ignore[return-value]
+
+
+@kernel(inline=True)
+def _steps(positions: Indices, start: int, end: int, way: int) -> int:
+    steps: int = (positions[np.uint64(end)] - positions[np.uint64(start)]) * way
+    return steps + len(positions) if steps < 0 else steps
+
+
+@kernel
+def _reverse(cities: Indices, positions: Indices, a: int, b: int, c: int) -> None:
+    """Turn a [b .. c] into a [c .. b]. Turning the rest instead gives the same loop."""
+    n = len(cities)
+    if _after(cities, positions, a, 1) != b:
+        b, c = c, b
+    low, high, count = (
+        np.int64(positions[b]),
+        np.int64(positions[c]),
+        _steps(positions, b, c, 1) + 1,
+    )
+    if 2 * count > n:
+        low, high, count = high + 1, low - 1, n - count
+    for _ in range(count // 2):
+        low, high = 0 if low == n else low, n - 1 if high < 0 else high
+        one, other = cities[np.uint64(low)], cities[np.uint64(high)]
+        cities[np.uint64(low)], cities[np.uint64(high)] = other, one
+        positions[np.uint64(other)], positions[np.uint64(one)] = low, high
+        low, high = low + 1, high - 1
+
+
+@kernel
+def _make(route: Route, move: int, a: int, b: int, c: int, d: int, e: int, f: int) -> None:
+    """Every move is one, two or three reversals."""
+    cities, positions = route.cities, route.positions
+    if move <= TWO_REVERSALS:
+        _reverse(cities, positions, a, b, c)
+        if move == TWO_REVERSALS:
+            _reverse(cities, positions, d, b, e)
+    else:
+        end = f if move == SHIFT else e
+        _reverse(cities, positions, a, b, end)
+        _reverse(cities, positions, a, end, c)
+        if move == SHIFT:
+            _reverse(cities, positions, f, d, b)
+    route.heading[0] = 1 if _after(cities, positions, a, 1) == c else -1
+
+
+@kernel
+def _against_traffic(matrix: Matrix, route: Route, b: int, c: int) -> float:
+    """How much longer the stretch from b to c is when it is driven backwards."""
+    extra = 0.0
+    while b != c:
+        following = _after(route.cities, route.positions, b, route.heading[0])
+        extra += matrix[following, b] - matrix[b, following]
+        b = following
+    return extra
+
+
+@kernel
+def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, stop: int) -> None:
+    """Offer one move at each of these positions, and take it by Metropolis's rule.
+
+    The random allowance, -T log u, is drawn first. A move is then dropped as soon as its first
+    legs overspend it, which is where most end.
+    """
+    matrix, points, neighbours, symmetric = roads
+    cities, positions, stream = route.cities, route.positions, route.stream
+    choices = neighbours.shape[1]
+    move, a, c, change, draw, taken = NONE, 0, 0, 0.0, np.float32(0), False
+    for position in range(first, stop):
+        bits = next_bits(stream)
+        draw = as_uniform(bits)
+        allowance = -temperature * cheap_log(draw)
+        way = np.int64(bits & np.uint64(2)) - 1 if symmetric else route.heading[0]
+        a = np.int64(cities[np.uint64(position)])
+        b = _after(cities, positions, a, way)
+        c = np.int64(neighbours[np.uint64(a), np.uint64(as_index(bits >> np.uint64(32), choices))])
+        change = distance(matrix, points, a, c) - distance(matrix, points, a, b)
+        move, taken = NONE, False
+        if change > allowance or c == b:
+            continue
+
+        reversing = bits & np.uint64(4) != 0
+        d = e = f = _after(cities, positions, c, way if reversing else -way)
+        if d == a:
+            continue
+        opened = change - (
+            distance(matrix, points, c, d) if reversing else distance(matrix, points, d, c)
+        )
+        if reversing:
+            move, change = REVERSAL, opened + distance(matrix, points, b, d)
+            if not symmetric and change <= allowance:
+                change += _against_traffic(matrix, route, b, c)
+            taken = change <= allowance
+
+        if not taken and (symmetric or not reversing):
+            rank = as_index(next_bits(stream), choices)
+            e = np.int64(neighbours[np.uint64(d), np.uint64(rank)])
+            opened += distance(matrix, points, d, e)
+            if opened > allowance or e == c or e == b:  # noqa: SIM109
+                continue
+            inside = _steps(positions, b, e, way) < _steps(positions, b, c, way)
+            if reversing:
+                move, f = TWO_REVERSALS, _after(cities, positions, e, way if inside else -way)
+            elif inside:
+                continue
+            elif symmetric and e != a and bits & np.uint64(8):
+                move, f = TURNED_SHIFT, _after(cities, positions, e, way)
+            else:
+                move, f = SHIFT, _after(cities, positions, e, -way)
+            change = opened - distance(matrix, points, f, e) + distance(matrix, points, f, b)
+            taken = change <= allowance
+
+        if taken:
+            _make(route, move, a, b, c, d, e, f)
+            route.lengths[0] += change
+    last = route.last
+    last[0], last[1], last[2], last[3], last[4], last[5] = move, a, c, change, draw, taken
+
+
+@kernel
+def sweep(
+    roads: Roads,
+    route: Route,
+    temperatures: Vector,
+    first: int,
+    stop: int,
+    target: float,
+    trace: Matrix,
+) -> int:
+    """Offer moves at positions `first` to `stop` at each temperature, and count the sweeps made."""
+    cities, lengths, n = route.cities, route.lengths, len(route.cities)
+    for index in range(len(temperatures)):
+        _offer_moves(roads, route, temperatures[index], first, stop)
+        trace[index, 0] = trace[index, 1] = lengths[0]
+        if stop == n and lengths[0] < lengths[1]:
+            lengths[1] = lengths[0]
+            for position in range(n):
+                route.best[position] = cities[position if route.heading[0] > 0 else -position]
+        if lengths[1] <= target:
+            return index + 1
+    return len(temperatures)
+
+
+@kernel
+def nearest_first(roads: Roads, cities: Indices, positions: Indices) -> float:
+    """Reorder a tour so that it always goes to the nearest city left, and give its length."""
+    matrix, points, neighbours, _ = roads
+    length = 0.0
+    for position in range(1, len(cities)):
+        here, nearest = np.int64(cities[position - 1]), -1
+        for rank in range(neighbours.shape[1]):
+            if positions[neighbours[here, rank]] >= position:
+                nearest = np.int64(neighbours[here, rank])
+                break
+        if nearest < 0:
+            least = np.inf
+            for later in range(position, len(cities)):
+                away = distance(matrix, points, here, np.int64(cities[later]))
+                if away < least:
+                    nearest, least = np.int64(cities[later]), away
+        displaced = cities[position]
+        cities[positions[nearest]], positions[displaced] = displaced, positions[nearest]
+        cities[position], positions[nearest] = nearest, position
+        length += distance(matrix, points, here, nearest)
+    return length + distance(matrix, points, np.int64(cities[-1]), np.int64(cities[0]))

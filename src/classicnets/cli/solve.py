@@ -1,0 +1,283 @@
+"""`classicnets solve tsp|maxcut|qubo FILE` and `classicnets solve queens|rooks N`."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import App, Parameter
+
+from classicnets.cli.options import Reading, refuse_to_overwrite
+
+UNSOLVED = 1
+NO_ANSWER = {"value": None, "solution": None, "valid": False}
+DEFAULT_WORK = 2_000_000_000  # sweeps x links, where no budget is given: about a second
+
+solve = App(name="solve", help="Anneal a tour, a cut, a QUBO or a board, and check the answer.")
+
+
+@Parameter(name="*", group="Search")
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """How long to look.
+
+    Attributes:
+        time_limit: Seconds to fit the whole schedule into.
+        sweeps: A fixed amount of work, with which a seed always gives the same answer.
+        seed: The seed of the random numbers.
+    """
+
+    time_limit: float | None = None
+    sweeps: int | None = None
+    seed: int = 0
+
+    def settings(self) -> dict[str, Any]:
+        """As the solvers' keyword arguments."""
+        return {"time_limit": self.time_limit, "sweeps": self.sweeps, "random_state": self.seed}
+
+
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    """What to write.
+
+    Attributes:
+        json: Print one JSON object, with value, solution and valid.
+        plot: Draw the answer and the cooling into this PNG, SVG or PDF file.
+    """
+
+    json: Annotated[bool, Parameter(negative="")] = False
+    plot: Path | None = None
+
+    def check(self, *inputs: Path) -> None:
+        """Refuse a picture that cannot be written, before any work."""
+        if self.plot is not None:
+            if self.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+                raise ValueError(f"--plot writes a .png, .svg or .pdf file, not {self.plot}.")
+            refuse_to_overwrite(self.plot, *inputs)
+
+    def write(self, facts: dict[str, Any], text: str, result: Any, picture: str = "") -> int:
+        """Print the answer, draw it if asked, and give the exit status."""
+        facts = facts | {"stop_reason": result.stop_reason}
+        print(json.dumps(facts, default=str) if self.json else text, flush=True)
+        if self.plot is not None:
+            _draw(result, picture, self.plot)
+        return 0 if facts["valid"] else UNSOLVED
+
+
+@solve.command
+def tsp(
+    file: Path,
+    /,
+    *,
+    method: Literal["permutation", "network", "analogue"] = "permutation",
+    target: float | None = None,
+    search: Search | None = None,
+    output: Output | None = None,
+    reading: Reading | None = None,
+) -> int:
+    """Find a short tour of some cities.
+
+    Args:
+        file: TSPLIB, a table of x, y or of latitude, longitude, or a matrix of distances.
+        method: The default always gives a tour. The two textbook networks may not.
+        target: Stop at a tour this short.
+    """
+    from classicnets.formats.problem_files import read_cities
+    from classicnets.problems.salesman import solve_tsp
+
+    (output := output or Output()).check(file)
+    cities = read_cities(file, **_options(reading))
+    tour = _search(solve_tsp, cities, search, method=method, target=target)
+    if not tour.valid:
+        text = "The network's answer is not a tour. The default method always gives one."
+        return output.write(NO_ANSWER, text, tour, "tour")
+    facts = {"value": _plain(tour.length), "solution": tour.names, "valid": tour.valid}
+    unit = " km" if cities.metric == "great_circle" else ""
+    text = f"Tour of {len(cities):,} cities, length {tour.length:.12g}{unit} (checked)"
+    return output.write(facts, f"{text}\n{_names(tour.names)}", tour, "tour")
+
+
+@solve.command
+def maxcut(
+    file: Path,
+    /,
+    *,
+    target: float | None = None,
+    search: Search | None = None,
+    output: Output | None = None,
+    reading: Reading | None = None,
+) -> int:
+    """Split a graph's nodes in two, so that the edges between the sides weigh the most.
+
+    Args:
+        file: A Gset file, a list of edges or an adjacency matrix.
+        target: Stop at a cut this heavy.
+    """
+    from classicnets.formats.problem_files import read_graph
+
+    (output := output or Output()).check(file)
+    graph = read_graph(file, **_options(reading))
+    found = _anneal(graph.network(), search, None if target is None else -target)
+    sides = (found.best_state != found.best_state[0]).astype(int)
+    value = graph.cut(sides)
+    valid = graph.agrees(value, -found.best_energy)
+    facts = {"value": _plain(value), "solution": sides.tolist(), "valid": valid}
+    lines = [f"Cut of weight {value:.12g} in a graph of {len(sides):,} nodes {_verdict(valid)}"]
+    for side in 0, 1:
+        names = (name for name, own in zip(graph.names, sides, strict=True) if own == side)
+        lines.append(f"Side {side}: {_names(names)}")
+    return output.write(facts | {"nodes": list(graph.names)}, "\n".join(lines), found)
+
+
+@solve.command
+def qubo(
+    file: Path,
+    /,
+    *,
+    maximize: Annotated[bool, Parameter(negative="")] = False,
+    target: float | None = None,
+    search: Search | None = None,
+    output: Output | None = None,
+    reading: Reading | None = None,
+) -> int:
+    """Minimise x'Qx, where each x is 0 or 1.
+
+    Args:
+        file: A .qubo file, a square matrix as CSV or npy, or a table of i, j and value.
+        maximize: Look for the largest value instead.
+        target: Stop at a value this good.
+    """
+    from classicnets.formats.problem_files import read_qubo
+
+    (output := output or Output()).check(file)
+    problem, sign = read_qubo(file, **_options(reading)), -1 if maximize else 1
+    found = _anneal(problem.network(maximize), search, None if target is None else sign * target)
+    x = found.best_state.tolist()
+    value = problem.objective(x)
+    valid = problem.agrees(value, sign * found.best_energy)
+    facts = {
+        "value": _plain(value),
+        "solution": x,
+        "valid": valid,
+        "variables": list(problem.names),
+    }
+    ones = _names(name for name, on in zip(problem.names, x, strict=True) if on) or "none"
+    text = (
+        f"{'Highest' if maximize else 'Lowest'} value found: {value:.12g}, over {len(x):,} "
+        f"variables {_verdict(valid)}\nSet to 1: {ones}"
+    )
+    return output.write(facts, text, found)
+
+
+Places = Annotated[list[str] | None, Parameter(consume_multiple=True)]
+
+
+@solve.command
+def queens(
+    n: int, /, *, place: Places = None, search: Search | None = None, output: Output | None = None
+) -> int:
+    """Put N queens on an N x N board so that none attacks another.
+
+    Args:
+        n: The side of the board.
+        place: Squares that hold a queen already, each as ROW,COLUMN from 0.
+    """
+    from classicnets.problems.queens import solve_queens
+
+    (output := output or Output()).check()
+    return _write_board(_search(solve_queens, n, search, placed=_squares(place)), output)
+
+
+@solve.command
+def rooks(
+    n: int, /, *, place: Places = None, search: Search | None = None, output: Output | None = None
+) -> int:
+    """Put N rooks on an N x N board so that none attacks another.
+
+    Args:
+        n: The side of the board.
+        place: Squares that hold a rook already, each as ROW,COLUMN from 0.
+    """
+    from classicnets.problems.queens import solve_rooks
+
+    (output := output or Output()).check()
+    return _write_board(
+        solve_rooks(n, _squares(place), random_state=(search or Search()).seed), output
+    )
+
+
+def _options(reading: Reading | None) -> dict[str, Any]:
+    return {name: value for name, value in vars(reading or Reading()).items() if value is not None}
+
+
+def _search(solver: Callable[..., Any], problem: Any, search: Search | None, **more: Any) -> Any:
+    from classicnets._core.training import announce_compiling
+
+    with announce_compiling():
+        return solver(problem, **(search or Search()).settings() | more)
+
+
+def _anneal(model: Any, search: Search | None, target: float | None) -> Any:
+    from classicnets.recurrent.annealing import anneal
+
+    if search is not None and (search.sweeps, search.time_limit) != (None, None):
+        return _search(anneal, model, search, target=target)
+    sweeps = min(max(DEFAULT_WORK // (model.weights.size + 8 * model.n_units), 100), 20_000)
+    return _search(anneal, model, search, target=target, sweeps=sweeps)
+
+
+def _squares(places: list[str] | None) -> list[tuple[int, int]]:
+    squares = []
+    for place in places or ():
+        if not (square := re.fullmatch(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*", place)):
+            raise ValueError(f"--place takes ROW,COLUMN, such as 0,3, not {place!r}.")
+        squares.append((int(square[1]), int(square[2])))
+    return squares
+
+
+def _write_board(board: Any, output: Output) -> int:
+    n = len(board.columns)
+    name = f"{n:,} {board.piece}"
+    if board.valid:
+        facts = {"value": n, "solution": board.columns.tolist(), "valid": True}
+        return output.write(facts, f"{name}, none attacked (checked)\n{board}", board, "board")
+    name += " with those placed" if board.placed else ""
+    text = f"There is no solution for {name}."
+    if board.stop_reason != "no solution":
+        text = f"No solution was found for {name}. One may exist: try a longer --time-limit."
+    return output.write(NO_ANSWER, text, board, "board")
+
+
+def _draw(result: Any, picture: str, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    from classicnets.formats.atomic import replacing
+    from classicnets.plot import annealing
+
+    panels = [getattr(annealing, picture)] if picture else []
+    if result.history is not None and (len(result.history.sweep) or not panels):
+        panels.append(annealing.cooling)
+    figure = Figure(figsize=(6 * len(panels), 5.2), layout="constrained")
+    for panel, ax in zip(panels, figure.subplots(1, len(panels), squeeze=False)[0], strict=True):
+        panel(result, ax)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=150)
+    print(f"Drew {path}.", file=sys.stderr)
+
+
+def _plain(value: float) -> float:
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _verdict(valid: bool) -> str:
+    return "(checked)" if valid else "(FAILED its check)"
+
+
+def _names(names: Iterable[Any]) -> str:
+    """Users' names, with anything that could steer a terminal spelled out."""
+    texts = ["".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name)) for name in names]
+    return (" " if all(text.isdecimal() for text in texts) else ", ").join(texts)

@@ -1,0 +1,161 @@
+"""What a table means as a problem: a list of places, or a square of numbers."""
+
+import re
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classicnets._types import Matrix, Vector
+from classicnets.problems.cities import Cities
+from classicnets.tables.cells import fold, is_plain_number
+from classicnets.tables.table import ORIGIN, counted, listed, name_of_position, quoted
+
+SPELLINGS = {
+    "latitude": r"lat|latitude",
+    "longitude": r"lon|lng|long|longitude",
+    "x": r"x|easting",
+    "y": r"y|northing",
+    "z": r"z",
+    "name": r"name|city|town|place|label|stop",
+    "id": r"id|node|number|no",
+}
+
+
+def as_cities(given: Any) -> Cities:
+    """`Cities` from a data frame, a square matrix of distances or rows of coordinates."""
+    if isinstance(given, Cities):
+        return given
+    if isinstance(given, pd.DataFrame):
+        return _cities_of_frame(given)
+    try:
+        numbers = np.asarray(given, np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            "The cities must be rows of coordinates, or a matrix of distances."
+        ) from error
+    return Cities(distances=numbers) if _is_distances(numbers) else Cities(numbers)
+
+
+def numbers_of(frame: pd.DataFrame, *, gaps: bool = False) -> Matrix:
+    """These columns as float64, or an error that names the first cell that is no number."""
+    origin = frame.attrs.get(ORIGIN, {})
+    for name, column in frame.items():
+        if odd := origin.get("odd_cells", {}).get(name):
+            raise ValueError(
+                f"{source_of(frame)}, line {odd[0]}: column {quoted(name)} holds numbers, but "
+                f"this cell is {quoted(odd[1])}."
+            )
+        if column.dtype.kind not in "biuf" and column.notna().any():
+            raise ValueError(f"{source_of(frame)}: column {quoted(name)} must hold numbers.")
+    numbers = frame.to_numpy(np.float64, na_value=np.nan)
+    if not gaps and not np.isfinite(numbers).all():
+        row, place = np.argwhere(~np.isfinite(numbers))[0]
+        raise ValueError(
+            f"{source_of(frame)}, row {row + 1} of the data: column "
+            f"{quoted(frame.columns[place])} needs a finite number."
+        )
+    return numbers
+
+
+def square_of(frame: pd.DataFrame) -> tuple[Matrix, list[Hashable] | None]:
+    """The numbers of a table, gaps and all, without the labels along its sides, and those labels.
+
+    Labels that are numbers, which a reader cannot tell from data, are known by counting up.
+    The result is square only if the table was.
+    """
+    heads, sides = list(frame.columns), None
+    first = frame.iloc[:, 0]
+    if first.dtype.kind not in "biuf" and first.notna().any() and not _has_stray(frame, heads[0]):
+        sides, frame, heads = first.tolist(), frame.iloc[:, 1:], heads[1:]
+    numbers = numbers_of(frame, gaps=True)
+    rows, columns = numbers.shape
+    if sides is None and rows + 1 == columns:
+        if all(isinstance(head, str) and is_plain_number(head) for head in heads):
+            return np.vstack([np.array(heads, np.float64), numbers]), None  # It was no header.
+        if _counts(numbers[:, 0]) or list(map(str, first)) == heads[1:]:
+            sides, numbers, heads = first.tolist(), numbers[:, 1:], heads[1:]
+    elif rows == columns + 1 and columns > 3 and _counts(numbers[0]):
+        return numbers[1:], list(numbers[0].astype(int).tolist()) if sides is None else sides[1:]
+    elif rows == columns > 2 and _has_numbered_border(numbers):
+        return numbers[1:, 1:], list(numbers[0, 1:].astype(int).tolist())
+    if sides is None:
+        return numbers, None if heads[-1] == name_of_position(len(heads) - 1) else heads
+    across, down = ([fold(str(label)) for label in labels] for labels in (heads, sides))
+    if sorted(across) == sorted(down) and len(set(across)) == len(across):
+        numbers = numbers[:, pd.Index(across).get_indexer(pd.Index(down))]
+    return numbers, sides
+
+
+def source_of(frame: pd.DataFrame) -> str:
+    """The name of the table's file, for a message."""
+    return str(frame.attrs.get(ORIGIN, {}).get("file", "The table"))
+
+
+def _cities_of_frame(frame: pd.DataFrame) -> Cities:
+    if frame.empty:
+        raise ValueError(f"{source_of(frame)} has no cities.")
+    found = {role: _column_for(frame, role) for role in SPELLINGS}
+    texts = [name for name, column in frame.items() if column.dtype.kind not in "biuf"]
+    # A matrix may have cities called X and Y.
+    charted = sorted(map(str, frame.iloc[:, 0])) == sorted(map(str, frame.columns[1:]))
+    for roles, metric in (("latitude", "longitude"), "great_circle"), ("xyz", "euclidean"):
+        if found[roles[0]] and found[roles[1]] and not charted:
+            points = numbers_of(frame[[found[role] for role in roles if found[role]]])
+            names = _names(frame, found["name"] or next(iter(texts), found["id"]))
+            return Cities(points, metric=metric, names=names)
+    numbers, labels = square_of(frame)
+    if _is_distances(numbers):
+        whole = np.where(np.isnan(numbers), numbers.T, numbers)  # A chart may fill in one half.
+        return Cities(distances=whole, names=labels or _names(frame, None, len(whole)))
+    if len(numbers) == len(frame):
+        labelled = frame.shape[1] == 3 and (numbers.shape[1] == 2 or _counts(numbers[:, 0]))
+        if labelled or frame.shape[1] == 2:
+            names = _names(frame, frame.columns[0] if labelled else None)
+            return Cities(numbers_of(frame.iloc[:, -2:]), names=names)
+    raise ValueError(
+        f"{source_of(frame)} has {counted(len(frame), 'row')} and the columns "
+        f"{listed(frame.columns)}. Name two columns x and y, or latitude and longitude, or give "
+        "a square matrix of distances."
+    )
+
+
+def _names(frame: pd.DataFrame, label: Any, count: int | None = None) -> list[Hashable]:
+    """A column of names, or else the frame's index. A file's rows count from 1."""
+    rows = list(range(1, (count or len(frame)) + 1) if ORIGIN in frame.attrs else frame.index)
+    if label is None:
+        return rows
+    return [row if pd.isna(name) else name for row, name in zip(rows, frame[label], strict=True)]
+
+
+def _has_numbered_border(numbers: Matrix) -> bool:
+    blank_corner = np.isnan(numbers[0, 0]) and not np.isnan(numbers[1, 1])
+    return bool(blank_corner and _counts(numbers[0, 1:]) and _counts(numbers[1:, 0]))
+
+
+def _column_for(frame: pd.DataFrame, role: str) -> Any:
+    """The one column whose name is such as "Lat", "x_km" or "longitude (deg)"."""
+    names = {name: fold(str(name)) for name in frame.columns}
+    for pattern in ("(?:{})", r"(?:.*[\W_])?(?:{})(?:[\W_].*)?"):
+        matches = [
+            n for n, text in names.items() if re.fullmatch(pattern.format(SPELLINGS[role]), text)
+        ]
+        if len(matches) == 1:
+            return matches[0]
+    return None
+
+
+def _is_distances(numbers: Matrix) -> bool:
+    """Square, and with a blank diagonal if it is narrow enough to be coordinates."""
+    if numbers.ndim != 2 or numbers.shape[0] != numbers.shape[1]:
+        return False
+    return len(numbers) > 3 or not np.nan_to_num(numbers.diagonal(), posinf=0).any()
+
+
+def _has_stray(frame: pd.DataFrame, name: Hashable) -> bool:
+    return name in frame.attrs.get(ORIGIN, {}).get("odd_cells", {})
+
+
+def _counts(numbers: Vector) -> bool:
+    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
