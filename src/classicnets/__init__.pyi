@@ -39,4 +39,5 @@ from .recurrent.annealing import anneal as anneal
 from .recurrent.energy import EnergyModel as EnergyModel
 from .reports.page import report as report
 from .tables.reading import read_table as read_table
+from .workflow.series_model import SeriesModel as SeriesModel
 from .workflow.table_model import TableModel as TableModel

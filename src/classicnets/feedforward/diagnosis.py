@@ -97,7 +97,7 @@ def _descent_trouble(model: Any, X: Rows, y: Rows) -> dict[str, str]:
         return {"divergence": f"The loss grew without bound in epoch {len(loss) + 1}."}
     if len(loss) > 3 and loss[-1] > 10 * loss[0] and (np.diff(loss[-4:]) > 0).all():
         return {
-            "divergence": f"The loss rose from {loss[0]:.3g} to {loss[-1]:.3g}, and is still rising."
+            "divergence": f"The loss rose from {loss[0]:.3g} to {loss[-1]:.3g}, and rises still."
         }
     if not len(loss):
         return {}

@@ -90,7 +90,8 @@ class Network:
         self.activation = dict.fromkeys(self.units, "threshold")
         self.activation.update(self._by_unit(activation, "activation"))
 
-        sources, sinks = (self._indices([edge[end] for edge in self.edges]) for end in (0, 1))
+        sources = self._indices(source for source, _, _ in self.edges)
+        sinks = self._indices(sink for _, sink, _ in self.edges)
         self._wiring = Wiring(len(self.inputs), len(self._places), sources, sinks)
         self._weights = sparse.csr_array(
             (np.array([edge[2] for edge in self.edges]), (sinks, sources)),
@@ -220,7 +221,7 @@ class Network:
 
     def _group_units(self) -> list[tuple[int, Indices, Any, Matrix]]:
         """Units that can be computed together, layer by layer."""
-        groups: dict[tuple[int, int, tuple[int, ...]], list[str]] = {}
+        groups: dict[tuple[int, int, tuple[Any, ...]], list[str]] = {}
         for unit, function in self.activation.items():
             place = self._places[unit]
             shared = tuple(self._weights[[place]].indices) if function == "softmax" else ()

@@ -59,12 +59,12 @@ class OneHotClassifier(ClassifierMixin, Learner):
         X = self._check_rows(X, reset=False)
         outputs = self.net_.predict(X)
         winners = outputs[:, 0] >= 0.5 if outputs.shape[1] == 1 else outputs.argmax(axis=1)
-        return self.classes_[winners.astype(np.intp)]
+        return np.take(self.classes_, winners.astype(np.intp))
 
     def targets(self, y: Rows) -> Matrix:
         """What the net is taught for these classes."""
         self._check_fitted()
-        return self._one_hot(np.searchsorted(self.classes_, y))
+        return self._one_hot(np.searchsorted(self.classes_, np.ravel(y)))
 
     def _one_hot(self, classes: Indices) -> Matrix:
         shared = len(self.classes_) == 2 and self.net._output_activation() != "softmax"

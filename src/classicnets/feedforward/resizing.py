@@ -135,10 +135,8 @@ class _Bench:
             make_generator(seed),
         )
         self.start, self.trials = model, list[Trial]()
-        if model.random_state is None:
-            self.seed = int(self.generator.integers(2**31))
-        else:
-            self.seed = model.random_state
+        drawn = int(self.generator.integers(2**31))
+        self.seed = drawn if model.random_state is None else model.random_state
         if not has_own_validation(*held):
             count, seed = rows_to_hold(share, len(rows[0])), int(self.generator.integers(2**31))
             parts = train_test_split(*rows, test_size=count, random_state=seed)

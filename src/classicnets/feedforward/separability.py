@@ -1,5 +1,7 @@
 """Whether a perceptron could learn a set at all, settled by a linear program."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
@@ -35,7 +37,7 @@ def linearly_separable(X: Rows, y: Rows) -> bool:
     rows, rivals = np.nonzero(classes[:, None] != np.arange(len(names)))
     width = X.shape[1]
     places = np.stack([rivals, classes[rows]], axis=1)[:, :, None] * width + np.arange(width)
-    rival_lead = sparse.csr_array(
+    rival_lead: Any = sparse.csr_array(
         (
             np.hstack([X[rows], -X[rows]]).ravel(),
             places.ravel(),

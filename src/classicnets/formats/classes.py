@@ -6,8 +6,8 @@ MODULES = {
     "Backprop": "feedforward.backprop",
     "Constant": "_core.schedules",
     "DeltaRule": "feedforward.delta_rule",
-    "Encoder": "workflow.encoder",
     "ElmanRegressor": "feedforward.elman",
+    "Encoder": "workflow.encoder",
     "EnergyModel": "recurrent.energy",
     "Exponential": "_core.schedules",
     "InverseTime": "_core.schedules",
@@ -17,9 +17,10 @@ MODULES = {
     "OneHotClassifier": "feedforward.one_hot",
     "Perceptron": "feedforward.perceptron",
     "Piecewise": "_core.schedules",
+    "SOM": "competitive.som",
+    "SeriesModel": "workflow.series_model",
     "TableModel": "workflow.table_model",
     "Targets": "workflow.targets",
-    "SOM": "competitive.som",
 }
 
 

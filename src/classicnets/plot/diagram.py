@@ -22,8 +22,9 @@ INSIDE_A_NODE = 4  # letters
 class _Layout(NamedTuple):
     places: dict[str, Vector]
     left_out: list[tuple[float, int]]  # for each layer, its x and how many units are not drawn
-    width: float
-    height: float
+    left: float
+    right: float
+    reach: float  # above and below the middle
 
 
 def network(net: Any, ax: Axes | None = None) -> Axes:
@@ -37,12 +38,8 @@ def network(net: Any, ax: Axes | None = None) -> Axes:
     layout = _lay_out(net)
     edges = [edge for edge in net.edges if {edge[0], edge[1]} <= layout.places.keys()]
     detailed = len(edges) <= MOST_LABELLED_EDGES
-    left = 0.55 + _room_for(net.inputs)
-    right = layout.width + 0.55 + _room_for(net.outputs)
-    reach = layout.height / 2 + 0.75
-    inches = min(0.9, 11 / (left + right), 6.5 / (2 * reach))
-    ax = axes(ax, ((left + right) * inches, 2 * reach * inches))
-    ax.set(xlim=(-left, right), ylim=(-reach, reach), aspect="equal")
+    ax = axes(ax, figure_size(net))
+    ax.set(xlim=(layout.left, layout.right), ylim=(-layout.reach, layout.reach), aspect="equal")
     ax.set_axis_off()
 
     strongest = max((abs(weight) for *_, weight in edges), default=0) or 1
@@ -63,8 +60,16 @@ def network(net: Any, ax: Axes | None = None) -> Axes:
         _draw_node(ax, net, name, place, detailed)
     for x, count in layout.left_out:
         if count:
-            _write(ax, (x, -reach + 0.2), f"and {count:,} more", color=MUTED)
+            _write(ax, (x, 0.2 - layout.reach), f"and {count:,} more", color=MUTED)
     return ax
+
+
+def figure_size(net: Network, width: float = 11.0) -> tuple[float, float]:
+    """The inches that a diagram takes, if it may be `width` wide."""
+    layout = _lay_out(net)
+    across, up = layout.right - layout.left, 2 * layout.reach
+    inches = min(0.9, width / across, 5.2 / up)
+    return across * inches, up * inches
 
 
 def _lay_out(net: Network) -> _Layout:
@@ -75,7 +80,7 @@ def _lay_out(net: Network) -> _Layout:
     layers = net.layers
     tallest = min(max(map(len, layers)), MOST_PER_LAYER)
     spacing = 1.5 if tallest <= 5 else 0.68
-    gap = max(2.6, 0.5 * spacing * tallest)
+    gap = max(2.6, (0.5 if len(layers) > 2 or tallest <= 5 else 1.1) * spacing * tallest)
     places, left_out = {}, []
     for number, layer in enumerate(layers):
         kept = set(sorted(layer, key=lambda name: -strength[name])[:MOST_PER_LAYER])
@@ -84,7 +89,8 @@ def _lay_out(net: Network) -> _Layout:
             places[name] = np.array([number * gap, ((len(kept) - 1) / 2 - rank) * own])
         left_out.append((number * gap, len(layer) - len(kept)))
     height = max(2 * max(place[1] for place in places.values()), 0 if net.is_layered else 1)
-    return _Layout(places, left_out, gap * (len(layers) - 1), height)
+    left, right = (0.55 + _room_for(names) for names in (net.inputs, net.outputs))
+    return _Layout(places, left_out, -left, gap * (len(layers) - 1) + right, height / 2 + 0.75)
 
 
 def _draw_arrows(
@@ -109,7 +115,7 @@ def _draw_arrows(
         ax.add_patch(arrow)
         # The weight goes wherever along its edge is clear of units, weights and other edges.
         spots = curve[len(curve) // 8 : -len(curve) // 5]
-        room = np.minimum(cdist(spots, taken).min(axis=1), 0.5)
+        room = np.minimum(cdist(spots, taken).min(axis=1), 0.6)
         if others:
             room += np.minimum(cdist(spots, np.vstack(others)).min(axis=1), 0.3)
         off_centre = np.abs(np.linspace(-0.012, 0.009, len(spots)))
@@ -123,7 +129,7 @@ def _curve(layout: _Layout, source: str, sink: str, two_way: bool) -> Matrix:
     start, end, t = layout.places[source], layout.places[sink], np.linspace(0, 1, 121)[:, None]
     if source == sink:
         turn = 2 * np.pi * t
-        return start + 0.27 * np.hstack([-np.sin(turn), 1.25 - np.cos(turn)])
+        return np.asarray(start + 0.27 * np.hstack([-np.sin(turn), 1.25 - np.cos(turn)]))
     line = start + t * (end - start)
     others = [place for name, place in layout.places.items() if name not in (source, sink)]
     blocked = any(np.hypot(*(line - place).T).min() < 1.5 * RADIUS for place in others)
@@ -144,7 +150,8 @@ def _draw_node(ax: Axes, net: Network, name: str, place: Vector, detailed: bool)
         ax.add_patch(box)
     else:
         ax.add_patch(Circle((x, y), RADIUS, facecolor="white", **look))
-    if detailed and len(name) <= INSIDE_A_NODE:
+    peers = net.inputs if is_input else net.outputs if is_output else (name,)
+    if detailed and max(map(len, peers)) <= INSIDE_A_NODE:
         _write(ax, place, literal(name))
     elif is_input:
         _write(ax, (x - RADIUS - 0.1, y), literal(name, 24), ha="right")
@@ -163,7 +170,7 @@ def _write(ax: Axes, place: Any, text: str, **look: Any) -> None:
 
 def _room_for(names: tuple[str, ...]) -> float:
     longest = max(map(len, names), default=0)
-    return 0.0 if longest <= INSIDE_A_NODE else 0.11 * min(longest, 24)
+    return 0.0 if longest <= INSIDE_A_NODE else 0.17 * min(longest, 24)
 
 
 def _tint(weight: float) -> str:

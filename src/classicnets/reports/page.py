@@ -16,7 +16,13 @@ from classicnets.workflow.columns import as_frame
 from classicnets.workflow.table_model import TableModel
 
 FAMILIES = {
+    "ElmanRegressor": "feedforward",
+    "MLPClassifier": "feedforward",
+    "MLPRegressor": "feedforward",
+    "OneHotClassifier": "feedforward",
+    "Perceptron": "feedforward",
     "SOM": "som",
+    "TextbookNet": "feedforward",
 }
 """For each class of model, the file here whose ``findings(subject)`` describes it."""
 

@@ -2,7 +2,11 @@
 
 from cyclopts import App
 
+from classicnets.cli.fit.feedforward import delta, elman, perceptron
 from classicnets.cli.fit.som import som
 
 fit = App(name="fit", help="Train a model on a table, and write its report, rows and model file.")
 fit.command(som)
+fit.command(perceptron)
+fit.command(delta)
+fit.command(elman)

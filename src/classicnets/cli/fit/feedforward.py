@@ -1,0 +1,110 @@
+"""`classicnets fit mlp`, `perceptron`, `delta` and `elman`."""
+
+from pathlib import Path
+from typing import Literal
+
+from classicnets.cli.fit.job import Job
+from classicnets.cli.fit.predicting import Goal, Task
+
+
+def perceptron(
+    data: Path,
+    /,
+    *,
+    goal: Goal,
+    job: Job | None = None,
+    task: Literal["classes"] | None = None,
+    epochs: int = 100,
+    learning_rate: float = 1.0,
+    pocket: bool = True,
+    shuffle: bool = True,
+) -> None:
+    """Threshold units that divide classes with straight boundaries.
+
+    Args:
+        data: A CSV, workbook, ARFF, npy or Parquet file.
+        task: Take the target as classes, even if it looks like numbers.
+        epochs: The most passes over the data.
+        learning_rate: The size of each correction.
+        pocket: Keep the weights that made the fewest mistakes, not the last ones.
+        shuffle: Take the rows in a new order in each pass.
+    """
+    with (job or Job()).start("perceptron", data) as run:
+        from classicnets.feedforward.perceptron import Perceptron
+        from classicnets.tables.table import quoted
+
+        if (task or goal.task(run)) == "numbers":
+            raise ValueError(
+                f"A perceptron predicts classes, and {quoted(goal.target)} holds numbers. "
+                "Use fit delta or fit mlp or, if they do name classes, add --task classes."
+            )
+        goal.finish(
+            run, run.wrap(Perceptron(learning_rate, epochs, pocket=pocket, shuffle=shuffle))
+        )
+
+
+def delta(
+    data: Path,
+    /,
+    *,
+    goal: Goal,
+    job: Job | None = None,
+    task: Task | None = None,
+    activation: Literal["linear", "sigmoid"] | None = None,
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+) -> None:
+    """One layer trained by the delta rule: a weighted sum that anyone can read.
+
+    Args:
+        data: A CSV, workbook, ARFF, npy or Parquet file.
+        task: What the target holds. By default, words or a few whole numbers are classes.
+        activation: By default linear for numbers, and sigmoid for classes.
+        epochs: Passes over the data. The default is fewer as there are more rows.
+        learning_rate: The default suits the data, and falls as training goes on.
+    """
+    with (job or Job()).start("delta", data) as run:
+        from classicnets.feedforward.delta_rule import DeltaRule
+        from classicnets.feedforward.one_hot import OneHotClassifier
+
+        classes = (task or goal.task(run)) == "classes"
+        unit = DeltaRule(
+            activation or ("sigmoid" if classes else "linear"),
+            "auto" if learning_rate is None else learning_rate,
+            _enough_epochs(len(run.table.frame)) if epochs is None else epochs,
+            shuffle=True,
+            random_state=run.job.seed,
+        )
+        goal.finish(run, run.wrap(OneHotClassifier(unit) if classes else unit))
+
+
+def elman(
+    data: Path,
+    /,
+    *,
+    goal: Goal,
+    job: Job | None = None,
+    hidden: int = 16,
+    window: int = 16,
+    epochs: int | None = None,
+) -> None:
+    """A net with a memory, which predicts each row of a series from those before it.
+
+    Args:
+        data: A table whose rows run from oldest to newest.
+        hidden: How many hidden units, and so how large a memory.
+        window: How many steps back in time an error is followed.
+        epochs: The most passes over the series. The default is fewer as it is longer.
+    """
+    with (job or Job()).start("elman", data) as run:
+        from classicnets.feedforward.elman import ElmanRegressor
+        from classicnets.workflow.series_model import SeriesModel
+
+        epochs = _enough_epochs(len(run.table.frame)) if epochs is None else epochs
+        net = ElmanRegressor(hidden, window=window, epochs=epochs, predict_change=True)
+        run.model = SeriesModel(**run.wrap(net).get_params(deep=False))
+        goal.finish(run, run.model)
+
+
+def _enough_epochs(rows: int) -> int:
+    return min(max(3_000_000 // rows, 10), 300)

@@ -1,0 +1,41 @@
+"""What the commands that fit a predictor share: a target, and rows held out to judge it on."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from classicnets.cli.fit.job import Run
+
+if TYPE_CHECKING:
+    from classicnets.workflow.table_model import TableModel
+
+Task = Literal["classes", "numbers"]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """What to predict.
+
+    Attributes:
+        target: The column to predict.
+        test_share: The share of the rows to hold out for the scores. 0 trains on them all.
+    """
+
+    target: Annotated[str, Parameter(group="Columns")]
+    test_share: float = 0.2
+
+    def task(self, run: Run) -> Task:
+        """Whether the target looks like classes or like numbers."""
+        from classicnets.workflow.columns import resolve_column, target_kind
+
+        return target_kind(run.table.frame[resolve_column(run.table.frame, self.target)])
+
+    def finish(self, run: Run, model: "TableModel") -> None:
+        """Fit the model that `run` has wrapped, judge it, and write the outputs."""
+        from classicnets.workflow.evaluation import fit_and_evaluate
+
+        frame = run.table.frame
+        evaluation = fit_and_evaluate(model, frame, self.target, self.test_share, run.job.seed)
+        run.finish(model, model.annotate(frame).assign(held_out=evaluation.held_out), evaluation)

@@ -1,0 +1,98 @@
+"""The report on a perceptron, a delta-rule unit, a multilayer net or an Elman net."""
+
+from functools import partial
+
+import numpy as np
+
+from classicnets.feedforward.diagnosis import Diagnosis, diagnose
+from classicnets.feedforward.network import Network
+from classicnets.plot import diagram, predictions, training
+from classicnets.reports.page import Subject
+from classicnets.reports.parts import Bullets, Findings, Part, Section, picture
+from classicnets.reports.predictors import evaluation_of, predictor_findings
+from classicnets.tables.table import counted
+from classicnets.workflow.evaluation import Evaluation
+from classicnets.workflow.series_model import SeriesModel
+
+TITLES = {
+    "Perceptron": "Perceptron",
+    "DeltaRule": "Delta rule",
+    "Backprop": "Backpropagation net",
+    "ElmanRegressor": "Elman net",
+}
+ENDINGS = {
+    "converged": "when nothing was left to learn",
+    "validation": "when the validation loss had stopped falling",
+}
+MOST_DIAGNOSED_CELLS = 200_000  # a perceptron's diagnosis solves a linear program
+MOST_DRAWN_INPUTS = 1000
+FORECAST = 12
+
+
+def findings(subject: Subject) -> Findings:
+    model, evaluation = subject.model, evaluation_of(subject)
+    kind = type(getattr(model.model_, "net_", model.model_)).__name__
+    diagnosis = _diagnose(subject, evaluation)
+    own = [_training(subject, diagnosis), _network(subject)]
+    found = predictor_findings(subject, evaluation, TITLES.get(kind, "Multilayer net"), own)
+    found.metrics["diagnosis"] = list(diagnosis)
+    if isinstance(model, SeriesModel):
+        found.metrics["forecast"] = future = model.forecast(subject.frame, FORECAST)
+        found.sections.insert(0, _series(subject, evaluation, future.tolist()))
+    return found
+
+
+def _diagnose(subject: Subject, evaluation: Evaluation) -> Diagnosis:
+    rows = np.flatnonzero(evaluation.trained if evaluation.trained.any() else evaluation.scored)
+    most = MOST_DIAGNOSED_CELLS // len(subject.model.input_names_)
+    if hasattr(subject.model.model_, "pocket"):
+        most //= len(subject.model.classes_) - 1
+        if len(rows) > most:
+            return diagnose(subject.model)
+    return diagnose(subject.model, subject.frame.iloc[rows])
+
+
+def _series(subject: Subject, evaluation: Evaluation, future: list[float]) -> Section:
+    held_out = evaluation.held_out
+    tail = len(held_out) - int(held_out.argmax()) if held_out.any() else 0
+    draw = partial(
+        predictions.series, evaluation.truth, evaluation.predicted, future=future, held_out=tail
+    )
+    text = (
+        "Each row is predicted from the rows before it. The forecast feeds the net its own "
+        f"predictions for {FORECAST} steps, so its errors add up. The scores do not cover it."
+    )
+    if len(subject.model.input_names_) > 1:
+        text += " It holds the other columns at their last values."
+    return Section("The series", [text, picture(draw, size=(9.4, 3.4), alt="The series")])
+
+
+def _training(subject: Subject, diagnosis: Diagnosis) -> Section:
+    net = subject.model.model_
+    epochs = max(map(len, net.history_.values()), default=0)
+    text = f"Training ran for {counted(epochs, 'epoch')}"
+    ending = ENDINGS.get(getattr(net, "stop_reason_", ""))
+    parts: list[Part] = [f"{text}, and stopped {ending}." if ending else f"{text}."]
+    if epochs:
+        caption = "The loss after each pass through the training rows."
+        if "validation_loss" in net.history_:
+            caption += " Validation rows are training rows that were set aside to choose an epoch."
+        elif "errors" in net.history_:
+            caption = "Mistakes in each pass. A pocket keeps the weights that made the fewest."
+        parts.append(picture(partial(training.losses, net), caption, (6.4, 3.2)))
+    parts.append(Bullets([*map(str, diagnosis.values())]) if diagnosis else str(diagnosis))
+    return Section("Training and diagnosis", parts)
+
+
+def _network(subject: Subject) -> Section:
+    if len(subject.model.input_names_) > MOST_DRAWN_INPUTS:
+        return Section("The network", ["It has too many inputs to draw."])
+    net = Network.from_model(subject.model)
+    caption = (
+        "Blue weights are positive and orange ones negative, thicker as they are stronger. "
+        "They apply to the scaled inputs."
+    )
+    if isinstance(subject.model, SeriesModel):
+        caption += " The context holds the hidden units' activations from the step before."
+    size = diagram.figure_size(net, width=9.0)
+    return Section("The network", [picture(partial(diagram.network, net), caption, size)])

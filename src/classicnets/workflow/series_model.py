@@ -1,0 +1,153 @@
+"""A table whose rows are time steps, and a net that predicts each from those before it."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from classicnets._core.checks import check_count
+from classicnets._core.state import Stateful
+from classicnets._types import Mask, Matrix, Rows, Vector
+from classicnets.feedforward.elman import MOST_FORECAST, ElmanRegressor
+from classicnets.tables.table import ORIGIN, counted, quoted
+from classicnets.workflow.columns import Column, as_frame, names_of, numbers_of, position_of
+from classicnets.workflow.encoder import Encoder
+from classicnets.workflow.roles import COUNTER, MOMENT, NUMBER, Role, choose_roles
+from classicnets.workflow.table_model import TableModel
+from classicnets.workflow.targets import Targets
+
+FEWEST_VALUES = 10
+CLOCK = Role("ignored", "it rises in every row, so it tells the time")
+
+
+class SeriesModel(TableModel):
+    """A `TableModel` for an `ElmanRegressor`, on rows that run from oldest to newest.
+
+    The target of each row is predicted from the rows before it: their targets and their other
+    columns. So new tables need the target column too. Where it is empty the net's own prediction
+    stands in, which makes empty rows at the end a forecast.
+
+    >>> months = pd.DataFrame({"sales": np.tile([10, 20, 30, 20], 60)})
+    >>> model = SeriesModel(ElmanRegressor(random_state=0)).fit(months, "sales")
+    >>> model.forecast(months, 3).round(-1)
+    array([10., 20., 30.])
+    """
+
+    def encode(self, frame: Rows) -> Matrix:
+        """The net's input for each row: the target and then the other columns, one row earlier."""
+        return self._bridged(self._lagged(as_frame(frame))[:-1])
+
+    def predict(self, frame: Rows) -> Vector:
+        """Each row's target from the rows before it, or NaN where there are none."""
+        return np.where(self._has_past(frame), super().predict(frame), np.nan)
+
+    def annotate(self, frame: Rows) -> pd.DataFrame:
+        """The column that rows.csv adds."""
+        return pd.DataFrame({"prediction": self.predict(frame)}, as_frame(frame).index)
+
+    def forecast(self, frame: Rows, steps: int) -> Vector:
+        """The next values after the table ends. Other columns are held at their last values."""
+        rows = self._lagged(as_frame(frame))
+        future = np.repeat(rows[-1:], check_count(steps, "steps", most=MOST_FORECAST) - 1, axis=0)
+        future[:, 0] = np.nan
+        return np.asarray(self.model_.predict_through_gaps(np.vstack([rows, future]))[-steps:])
+
+    def truth(self, frame: Rows, target: Any = None) -> tuple[Vector, Mask]:
+        """A table's own targets, and the rows that have both a target and a past."""
+        values, known = super().truth(frame, target)
+        return values, known & self._has_past(frame)
+
+    @cached_property
+    def columns_(self) -> list[Column]:
+        return [
+            column._replace(
+                inputs=slice(0, 1)
+                if column.role == "target"
+                else slice(column.inputs.start + 1, column.inputs.stop + 1)
+            )
+            for column in self._encoder.columns
+        ]
+
+    @property
+    def input_names_(self) -> list[str]:
+        return [self._target, *self._encoder.input_names]
+
+    @property
+    def _target(self) -> str:
+        return self._encoder.names_[self._encoder.roles_.index("target")]
+
+    def _prepare(
+        self, frame: pd.DataFrame, target: Any, sample_weight: Any, options: dict[str, Any]
+    ) -> tuple[tuple[Matrix, ...], dict[str, Any]]:
+        if not isinstance(self.model, ElmanRegressor):
+            raise ValueError(f"A SeriesModel takes an ElmanRegressor, not {self.model!r}.")
+        if not isinstance(target, str | int) or sample_weight is not None or options:
+            raise ValueError("A SeriesModel is fitted on a table and the name of one column.")
+        names = names_of(frame)
+        position = position_of(names, target)
+        values = pd.Series(numbers_of(frame.iloc[:, position]))
+        if values.count() < FEWEST_VALUES:
+            raise ValueError(
+                f"Column {quoted(names[position])} has {counted(values.count(), 'value')} to learn "
+                f"from, and a series needs at least {FEWEST_VALUES}."
+            )
+        given = self._given_roles(names, [position])
+        roles = choose_roles(frame, names, given | {position: NUMBER})
+        for place, role in enumerate(roles):
+            roles[place] = given.get(place) or _role_in_time(frame.iloc[:, place], role)
+
+        self.__dict__.pop("columns_", None)
+        self.model_, self.encoder_ = clone(self.model), Encoder("standard", True).fit(frame, roles)
+        self.targets_ = Targets().fit(frame.iloc[:, [position]], self.model_, None)
+        self.reading_ = frame.attrs.get(ORIGIN, {}).get("reading", {})
+        # In training, a gap takes the last value before it.
+        known = np.flatnonzero(values.notna())
+        rows = pd.DataFrame(self._lagged(frame)).ffill().to_numpy()[known[0] : known[-1] + 2]
+        return (rows[:-1], rows[1:, 0]), {}
+
+    def _values(self, frame: pd.DataFrame) -> Vector:
+        values = numbers_of(frame.iloc[:, position_of(names_of(frame), self._target)])
+        if np.isnan(values).all():
+            raise ValueError(f"Column {quoted(self._target)} is empty, so the series has no past.")
+        return values
+
+    def _has_past(self, frame: Rows) -> Mask:
+        values = self._values(as_frame(frame))
+        return np.arange(len(values)) > np.isnan(values).argmin()
+
+    def _lagged(self, frame: pd.DataFrame) -> Matrix:
+        """The inputs for each row and for the one after the last, with gaps only in the target."""
+        values = pd.Series(self._values(frame)).bfill(limit_area="outside")
+        others = pd.DataFrame(self._encoder.encode(frame)).ffill().fillna(0)
+        rows = np.column_stack([values, others.to_numpy(np.float64)])
+        return np.vstack([rows[:1], rows])
+
+    def _bridged(self, rows: Matrix) -> Matrix:
+        if len(gaps := np.flatnonzero(np.isnan(rows[:, 0]))):
+            rows[gaps, 0] = self.model_.predict_through_gaps(rows)[gaps - 1]
+        return rows
+
+    def _check_state(self) -> None:
+        Stateful._check_state(self)
+        fits = isinstance(self.model_, ElmanRegressor) and "target" in self.encoder_.roles_
+        if not fits or self.model_.n_features_in_ != len(self.input_names_):
+            raise ValueError("its columns do not agree with its model's inputs")
+
+
+def _role_in_time(column: pd.Series, role: Role) -> Role:
+    """A clock is no input, since the future lies outside its range. It must not run backwards."""
+    if role not in (NUMBER, COUNTER, MOMENT):
+        return role
+    times = column.dropna()
+    if times.dtype.kind not in "iufmM":
+        times = pd.to_datetime(times, format="ISO8601", errors="coerce", utc=True).dropna()
+    if len(times) < FEWEST_VALUES or not times.is_unique:
+        return role
+    if role != NUMBER and not times.is_monotonic_increasing:
+        raise ValueError(
+            f"Column {quoted(column.name)} shows that the rows are not in time order. Sort them "
+            "from oldest to newest or, if that column is not the time, pass --ignore for it."
+        )
+    return CLOCK if role == NUMBER and times.is_monotonic_increasing else role

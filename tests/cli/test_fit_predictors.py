@@ -1,0 +1,92 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import classicnets as cn
+
+
+@pytest.fixture
+def fit(command, tmp_path):
+    def run(model, data, *options):
+        if isinstance(data, pd.DataFrame):
+            data.to_csv(tmp_path / "data.csv", index=False)
+            data = tmp_path / "data.csv"
+        outcome = command("fit", model, data, *options, "--out", tmp_path / "out")
+        assert outcome.status == 0, outcome.err
+        summary = json.loads((tmp_path / "out" / "summary.json").read_text())
+        return pd.read_csv(tmp_path / "out" / "rows.csv"), summary["metrics"]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("model", "file", "target", "score", "least"),
+    [
+        ("perceptron", "titanic_raw.csv", "survived", "accuracy", 0.75),
+        ("delta", "sonar.csv", "column_61", "accuracy", 0.7),
+        ("delta", "mpg_raw.csv", "mpg", "r2", 0.75),
+        ("elman", "sunspots_yearly.csv", "SUNACTIVITY", "r2", 0.75),
+    ],
+)
+def test_real_tables(fit, command, shared, tmp_path, model, file, target, score, least):
+    data = shared / "tables" / file
+    rows, metrics = fit(model, data, "--target", target)
+    held = rows[rows["held_out"]]
+    assert len(held) == metrics["held_out_rows"] == pytest.approx(len(rows) / 5, rel=0.05)
+    truth, predicted = held[target], held["prediction"]
+    if score == "accuracy":
+        recomputed = (truth == predicted).mean()
+    else:
+        recomputed = 1 - ((truth - predicted) ** 2).mean() / truth.var(ddof=0)
+    assert metrics[score] == pytest.approx(recomputed, rel=1e-4)
+    assert metrics[score] > least
+    again = command("predict", tmp_path / "out" / "model.safetensors", data).out
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(again)), rows.drop(columns="held_out"))
+
+
+def test_a_gate_keeps_all_its_rows_and_gets_a_boundary(fit, tmp_path):
+    xor = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "<b>": [0, 1, 1, 0]})
+    _, metrics = fit("perceptron", xor, "--target", 3)
+    assert (metrics["held_out_rows"], metrics["accuracy"]) == (0, 0.75)
+    assert metrics["diagnosis"] == ["inseparable"]
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "The decision boundary" in page
+    assert "predicts &lt;b&gt;" in page
+
+
+def test_empty_rows_at_the_end_of_a_series_are_forecast(fit):
+    wave = np.sin(np.arange(206) * 0.5)
+    frame = pd.DataFrame({"year": np.arange(206), "level": [*wave[:200], *[None] * 6]})
+    rows, _ = fit("elman", frame, "--target", "level")
+    np.testing.assert_allclose(rows["prediction"][200:], wave[200:], atol=0.2)
+    assert rows["held_out"].tolist() == [False] * 160 + [True] * 40 + [False] * 6
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        ("perceptron", ["--target", "size"], "holds numbers"),
+        ("delta", [], "--target"),
+        ("delta", ["--target", "sise"], 'Did you mean "size"'),
+        ("delta", ["--target", "name"], "too many to be classes"),
+        ("delta", ["--target", "same"], "one class only"),
+        ("delta", ["--target", "size", "--test-share", "20"], "at most 0.9"),
+        ("elman", ["--target", "size"], "not in time order"),
+    ],
+)
+def test_mistakes_are_named(command, tmp_path, model, options, message):
+    rows = np.arange(50)
+    frame = pd.DataFrame({"year": 2020 - rows, "size": np.sin(rows), "same": "a"})
+    frame.assign(name=[f"n{row}" for row in rows]).to_csv(tmp_path / "data.csv", index=False)
+    outcome = command("fit", model, tmp_path / "data.csv", *options, "--out", tmp_path / "out")
+    assert outcome.status == 2
+    assert message in outcome.err
+
+
+def test_a_report_from_python_says_that_nothing_was_held_out(tmp_path):
+    frame = pd.DataFrame({"x": [1, 2, 4, 7], "y": [1.5, 2.5, 4.5, 7.5]})
+    cn.report(cn.TableModel(cn.DeltaRule()).fit(frame, "y"), frame, tmp_path / "page.html")
+    assert "No rows were held out" in (tmp_path / "page.html").read_text()
