@@ -1,0 +1,82 @@
+"""The order in which online rules meet their examples."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from classicnets._core.checks import check_count
+from classicnets._core.schedules import Schedule, ScheduleLike, as_schedule
+from classicnets._core.threads import cut
+from classicnets._core.training import Step
+from classicnets._types import Indices, Vector
+
+LONGEST_TURN = 2**14  # rows, so that a copy of them stays in the cache
+
+
+class Turn(NamedTuple):
+    """Some rows to present, and where in the run they come."""
+
+    rows: Indices
+    first: int  # how many presentations came before
+    per_epoch: int
+    horizon: int  # the epochs that schedules span
+    done: float
+
+    def values(self, schedule: Schedule) -> Vector:
+        """The schedule's value for each of these rows."""
+        stop = self.first + len(self.rows)
+        return schedule.values(self.first, stop, self.per_epoch, self.horizon)
+
+    def step(self, work: Any) -> Step:
+        """What a training generator yields after this turn."""
+        epoch = (self.first + len(self.rows) - 1) // self.per_epoch
+        return Step(epoch, self.done, int(self.rows[-1]), work)
+
+
+def turns(
+    n_rows: int, epochs: range, horizon: int, length: int, generator: np.random.Generator | None
+) -> Iterator[Turn]:
+    """Every row once in each epoch, at most `length` at a time; shuffled if given a generator."""
+    length = min(length, LONGEST_TURN)
+    for run in cut(len(epochs), max(1, length // n_rows)):  # short epochs go several at a time
+        order = np.tile(np.arange(n_rows), (len(epochs[run]), 1))
+        if generator is not None:
+            generator.permuted(order, axis=1, out=order)
+        for piece in cut(order.size, length):
+            first = epochs[run].start * n_rows + piece.start
+            done = (run.start + piece.stop / n_rows) / len(epochs)
+            yield Turn(order.ravel()[piece], first, n_rows, horizon, done)
+
+
+class EpochMeans:
+    """Appends each epoch's mean error to a history, however the epochs are cut into turns."""
+
+    def __init__(self, history: list[float]) -> None:
+        self.history = history
+        self.waiting: list[Vector] = []
+
+    def add(self, turn: Turn, errors: Vector) -> None:
+        """Count these errors. NaN stands for a row that had no winner."""
+        self.waiting.append(errors)
+        if (turn.first + len(errors)) % turn.per_epoch == 0:
+            by_epoch = np.concatenate(self.waiting).reshape(-1, turn.per_epoch)
+            counts = np.maximum(np.count_nonzero(~np.isnan(by_epoch), axis=1), 1)
+            self.history += (np.nansum(by_epoch, axis=1) / counts).tolist()
+            self.waiting.clear()
+
+
+def online_epochs(epochs: int | None, n_rows: int, n_units: int) -> int:
+    """The user's number, or by Kohonen's rule of thumb enough for 500 steps a unit."""
+    if epochs is not None:
+        return check_count(epochs, "epochs", least=0)
+    return max(2, min(math.ceil(500 * n_units / n_rows), 500))
+
+
+def pull_rate(learning_rate: ScheduleLike | None) -> Schedule:
+    """The rate of a rule that moves a weight part of the way to its example."""
+    rate = as_schedule(learning_rate, "learning_rate")
+    if rate.at(np.linspace(0, 1, 9)).max() > 1:
+        raise ValueError("learning_rate cannot pass 1, which moves a unit all the way.")
+    return rate

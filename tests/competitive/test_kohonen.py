@@ -1,0 +1,99 @@
+import json
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
+
+import classicnets as cn
+
+
+def test_fausetts_worked_example(shared):
+    worked = json.loads((shared / "worked" / "kohonen_fausett.json").read_text())
+    X, start, right = worked["inputs"]["X"], worked["inputs"]["W"], worked["recomputed"]
+
+    def layer(epochs, last_rate):
+        rate = cn.Exponential(0.6, last_rate, per="epoch")
+        return cn.KohonenLayer(2, learning_rate=rate, epochs=epochs, initial_weights=start)
+
+    distances = [step.work.distances.copy() for step in layer(1, 0.6).steps(X, stride=1)]
+    np.testing.assert_allclose(distances, right["distances_epoch_1"])
+    for epochs in (1, 2, 100):
+        weights = layer(epochs, 0.6 * 0.5 ** (epochs - 1)).fit(X).weights_
+        np.testing.assert_allclose(weights, right[f"W_epoch_{epochs}"], atol=1e-12)
+    slow = layer(100, 0.01).fit(X).weights_
+    np.testing.assert_allclose(slow, right["W_epoch_100_geometric_0p6_to_0p01"], atol=1e-12)
+
+
+@pytest.mark.parametrize("rule", ["kohonen", "rojas"])
+def test_the_normalised_rules_match_plain_numpy(rule):
+    random = np.random.default_rng(0)
+    X, start = random.normal(size=(40, 3)), random.normal(size=(4, 3))
+    layer = cn.KohonenLayer(4, rule, True, learning_rate=0.3, epochs=1, initial_weights=start)
+    W = start / np.linalg.norm(start, axis=1, keepdims=True)
+    for step, x in zip(layer.steps(X, stride=1), X, strict=True):
+        x = x / np.linalg.norm(x)
+        np.testing.assert_allclose(step.work.nets, W @ x)
+        winner = np.argmax(W @ x)
+        moved = W[winner] + (x if rule == "rojas" else 0.3 * (x - W[winner]))
+        W[winner] = moved / np.linalg.norm(moved)
+        np.testing.assert_allclose(step.work.moved, moved)
+        np.testing.assert_allclose(layer.weights_, W)
+    assert layer.predict(X).tolist() == np.argmax(X @ W.T, axis=1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("normalize", "start", "x"),
+    [(False, [[0.5], [0.1]], [0.3]), (True, [[0.1, 0.7], [2.1, 0.3]], [1, 1])],
+)
+def test_a_tie_by_hand_goes_to_the_first_unit(normalize, start, x):
+    for weights in (start, start[::-1]):
+        layer = cn.KohonenLayer(2, normalize=normalize, epochs=1, initial_weights=weights)
+        assert next(layer.steps([x], stride=1)).work.winners.tolist() == [0]
+
+
+def test_normalising_merges_rows_that_point_the_same_way():
+    X = [[3, 4], [0.6, 0.8], [4, -3]]
+    first, second, third = cn.KohonenLayer(2, normalize=True, random_state=0).fit_predict(X)
+    assert first == second != third
+
+
+def test_a_row_that_cannot_be_normalised_is_named():
+    layer = cn.KohonenLayer(2, "rojas")
+    with pytest.raises(ValueError, match=r"Row 2 of X .* zeros"):
+        layer.fit([[1, 0], [0, 1], [0, 0]])
+    with pytest.raises(ValueError, match=r"Row 1 of X .* gap"):
+        layer.fit(np.eye(2)).predict([[1, 0], [np.nan, 1]])
+    with pytest.raises(ValueError, match="Row 1 of initial_weights"):
+        layer.set_params(initial_weights=[[1, 0], [0, 0]]).fit(np.eye(2))
+
+
+def test_an_opposite_example_does_not_wipe_out_the_winner():
+    layer = cn.KohonenLayer(1, "rojas", epochs=1, initial_weights=[[1, 0]]).fit([[-2, 0]])
+    assert layer.weights_.tolist() == [[1, 0]]
+
+
+def test_dead_units_are_reported_and_the_default_start_has_none():
+    X, y = make_blobs(300, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    far = cn.KohonenLayer(initial_weights=[[0, 0], [900, 900], [9, 9]]).fit(X)
+    assert far.dead_units_.tolist() == [1]
+    for seed in range(5):
+        assert cn.KohonenLayer(25, random_state=seed).fit(X).dead_units_.size == 0
+    assert adjusted_rand_score(y, cn.KohonenLayer(random_state=0).fit_predict(X)) == 1
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+def test_pieces_and_partial_fits_add_up_to_one_fit(normalize, tmp_path):
+    X = np.random.default_rng(0).normal(size=(30, 3))
+    whole, stepped, resumed = (
+        cn.KohonenLayer(4, normalize=normalize, epochs=3, random_state=1) for _ in range(3)
+    )
+    whole.fit(X)
+    rows = [step.row for step in stepped.steps(X, stride=1)]
+    assert sorted(rows[:30]) == list(range(30)) != rows[:30] != rows[30:60]
+    for _ in range(3):
+        cn.save(resumed.partial_fit(X), tmp_path / "layer.safetensors")
+        resumed = cn.load(tmp_path / "layer.safetensors")
+    for other in (stepped, resumed):
+        assert np.array_equal(other.weights_, whole.weights_)
+        assert other.history_ == whole.history_
