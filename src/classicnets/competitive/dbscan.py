@@ -1,0 +1,247 @@
+"""DBSCAN: clusters as connected regions of high density."""
+
+import inspect
+import math
+from collections.abc import Generator, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import ClusterMixin
+
+from classicnets._core.checks import check_choice, check_count, check_number
+from classicnets._core.learner import Learner
+from classicnets._core.state import Kind, Maybe, Shaped
+from classicnets._core.threads import cut
+from classicnets._core.training import Step, Steps
+from classicnets._kernels.ties import tie_width
+from classicnets._types import Indices, Mask, Matrix, Rows, Vector
+from classicnets.competitive.density import components, distinct_rows, find_bridges, knee
+from classicnets.competitive.neighbours import NORMS, Near, Neighbours
+
+NOISE = -1
+TIE_WIDTH: float = inspect.unwrap(tie_width)(np.empty(0))  # as plain Python, to spare the compiler
+ROLES = np.array(["noise", "border", "core"])
+LINKS = 8  # neighbours kept for each row: enough to join most of a cluster at the first try
+MOST_SHOWN = 1_000  # neighbours in a step's work
+CURVE_ROWS = 2_000
+
+
+class Neighbourhood(NamedTuple):
+    """The rows within `eps` of a step's row, itself included. Equal rows are listed once."""
+
+    rows: Indices
+    distances: Vector
+    size: int  # with every repeat counted
+    core: bool
+
+
+class DBSCAN(ClusterMixin, Learner):
+    """Clusters of any shape, and rows that belong to none.
+
+    A row's neighbours are the rows within `eps` of it, itself included. Each row has a role:
+
+        core:    it has at least `min_samples` neighbours
+        border:  it has fewer, but one of them is a core row
+        noise:   neither
+
+    Core rows that are neighbours share a cluster, and a border row joins its nearest core row.
+    Memory grows in line with the rows, however dense they are.
+
+    >>> model = DBSCAN(1, 3).fit([[1], [2], [3], [7], [8], [9], [20]])
+    >>> model.labels_, model.core_sample_indices_
+    (array([ 0,  0,  0,  1,  1,  1, -1]), array([1, 4]))
+    >>> model.roles_[-3:].tolist()
+    ['core', 'border', 'noise']
+
+    Args:
+        eps: The radius. By default, it is read from the knee of the k-distance curve.
+        min_samples: The neighbours that make a core row. By default 5, or 1.5 ln(rows) when the
+            radius is chosen too.
+        metric: "euclidean" or "manhattan".
+
+    Attributes:
+        labels_: Each training row's cluster, in order of their first core rows, or -1 for noise.
+        roles_: "core", "border" or "noise", for each training row.
+        core_sample_indices_: Which rows are core.
+        components_: Those rows themselves.
+        eps_, min_samples_: The settings in force.
+        k_distances_: If the radius was chosen, the least one at which each of a sample of rows
+            would be core, in rising order.
+
+    References:
+        M. Ester, H.-P. Kriegel, J. Sander and X. Xu, A density-based algorithm for discovering
+        clusters in large spatial databases with noise, 1996.
+    """
+
+    _state: ClassVar[Mapping[str, Kind]] = {
+        **Learner._state,
+        "labels_": Shaped("i", "rows"),
+        "core_sample_indices_": Shaped("i", "cores"),
+        "components_": Shaped("f", "cores", "n_features_in_"),
+        "eps_": float,
+        "min_samples_": int,
+        "k_distances_": Maybe(Shaped("f", "sample")),
+    }
+    _learned: ClassVar[str] = "labels_"
+
+    def __init__(
+        self,
+        eps: float | None = None,
+        min_samples: int | None = None,
+        *,
+        metric: str = "euclidean",
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        self.eps = eps
+        self.min_samples = min_samples
+        self.metric = metric
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    @property
+    def roles_(self) -> Vector:
+        ranks = (self.labels_ != NOISE).astype(int)
+        ranks[self.core_sample_indices_] = 2
+        return ROLES[ranks]
+
+    def fit(self, X: Rows, y: Any = None) -> Self:
+        """Find the clusters. `y` is ignored."""
+        return self._follow(self.steps(X, y))
+
+    def steps(self, X: Rows, y: Any = None, *, stride: int | None = None) -> Steps:
+        """`fit` as a generator. Given a `stride`, steps through the rows show a `Neighbourhood`.
+
+        There are no clusters until the last step.
+        """
+        check_choice(self.metric, "metric", NORMS)
+        least = None if self.min_samples is None else check_count(self.min_samples, "min_samples")
+        eps = None if self.eps is None else check_number(self.eps, "eps", least=0)
+        rows = self._measurable(X, reset=True)
+        self._forget()
+        firsts, kinds = distinct_rows(rows)
+        near, repeats = self._index(rows[firsts]), np.bincount(kinds)
+        # The neighbours that it takes to hold a cluster together grow as the log of its rows.
+        self.min_samples_ = least or (
+            max(3, round(1.5 * math.log(len(rows)))) if eps is None else 5
+        )
+        if eps is None:
+            self.k_distances_ = self._k_distances(near, rows, repeats)
+            eps = knee(self.k_distances_)
+        self.eps_ = eps
+
+        core, links = yield from self._count_neighbours(near, repeats, firsts, stride)
+        clusters = yield from self._join_cores(near.points, core, links)
+        self._cores = self._index(near.points[core]), clusters[core]
+        # A row with no neighbour but itself is noise, and need not look for a core row.
+        unsure = np.flatnonzero(~core & (links[:, 1] >= 0))
+        for piece in cut(len(unsure), near.rows_per_piece(1)):
+            clusters[unsure[piece]] = self._place(near.points[unsure[piece]])[0]
+            yield Step(0, 0.9 + 0.1 * piece.stop / len(unsure))
+
+        self.core_sample_indices_ = np.flatnonzero(core[kinds])
+        self.components_ = rows[self.core_sample_indices_]
+        self.labels_, self.stop_reason_ = clusters[kinds], "converged"
+
+    def predict(self, X: Rows) -> Indices:
+        """The cluster of each row's nearest core row, or -1 if none is within the radius."""
+        return self._place(self._measurable(X, reset=False))[0]
+
+    def annotate(self, X: Rows) -> dict[str, Vector]:
+        """Each row's cluster and role. A row is "core" only if it equals a core training row."""
+        clusters, distances = self._place(self._measurable(X, reset=False))
+        return {
+            "cluster": clusters,
+            "role": ROLES[np.add(clusters >= 0, distances == 0, dtype=int)],
+        }
+
+    def _count_neighbours(
+        self, near: Neighbours, repeats: Indices, firsts: Indices, stride: int | None
+    ) -> Generator[Step, None, tuple[Mask, Indices]]:
+        """Which points are core, and the nearest few neighbours of each.
+
+        Counting can stop at `min_samples`, so dense data costs no more than sparse.
+        """
+        n = len(repeats)
+        count = max(LINKS, min(n, max(self.min_samples_, MOST_SHOWN if stride else 0)))
+        order = np.arange(n) if stride else near.order
+        core, links = np.empty(n, bool), np.empty((n, LINKS), np.intp)
+        for piece in cut(n, min(stride or n, near.rows_per_piece(count))):
+            chosen = order[piece]
+            found = near.nearest(near.points[chosen], count, self._reach)
+            sizes = _copies(found, repeats).sum(axis=1)
+            core[chosen], links[chosen] = sizes >= self.min_samples_, found.points[:, :LINKS]
+            work, inside = None, found.points[-1] >= 0
+            if stride:
+                listed = firsts[found.points[-1, inside]], found.distances[-1, inside]
+                work = Neighbourhood(*listed, int(sizes[-1]), bool(core[chosen[-1]]))
+            yield Step(0, 0.7 * piece.stop / n, int(firsts[chosen[-1]]), work)
+        return core, links
+
+    def _join_cores(
+        self, points: Matrix, core: Mask, links: Indices
+    ) -> Generator[Step, None, Indices]:
+        """The cluster of each core point, and -1 for the rest."""
+        linked = (links >= 0) & core[links] & core[:, None]
+        groups = components(len(points), np.nonzero(linked)[0], links[linked])
+        # A link can be missing only between two points whose lists were both full.
+        crowded = core & (links[:, -1] >= 0)
+        bridges = [np.empty((2, 0), np.intp)]
+        for pairs in find_bridges(points[crowded], groups[crowded], self._reach, self._index):
+            bridges.append(np.unique(pairs, axis=1) if pairs.size else pairs)
+            yield Step(0, 0.8)
+        groups = components(groups.max() + 1, *np.hstack(bridges))[groups]
+        _, first, numbers = np.unique(groups[core], return_index=True, return_inverse=True)
+        clusters = np.full(len(points), NOISE)
+        clusters[core] = np.argsort(np.argsort(first))[numbers]
+        return clusters
+
+    def _k_distances(self, near: Neighbours, rows: Matrix, repeats: Indices) -> Vector:
+        sample = np.random.default_rng(0).choice(rows, min(CURVE_ROWS, len(rows)), replace=False)
+        enough, curve = min(max(self.min_samples_, 2), len(rows)), []
+        for piece in cut(len(sample), near.rows_per_piece(enough)):
+            found = near.nearest(sample[piece], enough)
+            place = np.argmax(_copies(found, repeats).cumsum(axis=1) >= enough, axis=1)
+            curve.append(found.distances[np.arange(len(place)), place])
+        return np.sort(np.concatenate(curve))
+
+    def _place(self, rows: Matrix) -> tuple[Indices, Vector]:
+        """The cluster of each row's nearest core row within reach, and the distance to it."""
+        cores, labels = self._cores
+        distances, found = cores.nearest(rows, 1, self._reach)
+        return np.append(labels, NOISE)[found[:, 0]], distances[:, 0]
+
+    @cached_property
+    def _cores(self) -> tuple[Neighbours, Indices]:
+        """An index of the distinct core rows, and their clusters. Training leaves it here."""
+        firsts, _ = distinct_rows(self.components_)
+        return self._index(self.components_[firsts]), self.labels_[
+            self.core_sample_indices_[firsts]
+        ]
+
+    @property
+    def _reach(self) -> float:
+        """Just past the radius, so that a row at exactly `eps` by hand is a neighbour."""
+        return max(self.eps_ * (1 + TIE_WIDTH), 1e-150)
+
+    def _index(self, points: Matrix) -> Neighbours:
+        return Neighbours.of(points, self.metric, self.n_jobs)
+
+    def _measurable(self, X: Rows, *, reset: bool) -> Matrix:
+        rows = self._check_rows(X, reset=reset, dtype=np.float64)
+        if max(rows.max(), -rows.min()) > 1e150:
+            raise ValueError("The numbers are too large to measure in float64. Scale them down.")
+        return rows
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        check_choice(self.metric, "metric", NORMS)
+        cores = self.core_sample_indices_
+        if ((cores < 0) | (cores >= len(self.labels_))).any():
+            raise ValueError("core_sample_indices_ points past the rows")
+
+
+def _copies(found: Near, repeats: Indices) -> Indices:
+    """How many rows each neighbour stands for."""
+    return np.where(found.points < 0, 0, repeats[found.points])

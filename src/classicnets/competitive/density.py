@@ -1,0 +1,69 @@
+"""The parts of DBSCAN that keep it quick on dense data, and the choice of its radius."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from classicnets._core.threads import cut
+from classicnets._types import Indices, Matrix, Vector
+from classicnets.competitive.neighbours import Neighbours
+
+
+def distinct_rows(rows: Matrix) -> tuple[Indices, Indices]:
+    """The first row of each kind, in order, and each row's kind. A tree cannot split equal rows."""
+    key = np.einsum("rc,c->r", rows, np.random.default_rng(0).random(rows.shape[1]))
+    order = np.argsort(key)
+    suspects = np.flatnonzero(np.diff(key[order]) == 0)
+    fresh = np.ones(len(rows), bool)
+    fresh[suspects + 1] = (rows[order[suspects]] != rows[order[suspects + 1]]).any(axis=1)
+    original = np.empty_like(order)
+    original[order] = np.minimum.reduceat(order, np.flatnonzero(fresh))[np.cumsum(fresh) - 1]
+    is_first = original == np.arange(len(rows))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[original]
+
+
+def components(size: int, sources: Indices, sinks: Indices) -> Indices:
+    """The piece of the graph that each of `size` points is in."""
+    graph = sparse.coo_array((np.ones(len(sources), bool), (sources, sinks)), (size, size))
+    return connected_components(graph, directed=False)[1]
+
+
+def find_bridges(
+    points: Matrix, groups: Indices, reach: float, index: Callable[[Matrix], Neighbours]
+) -> Iterator[Indices]:
+    """Pairs of groups, enough to join all those that come within `reach`, a few at a time.
+
+    Listing every close pair would take rows x rows on dense data. Instead, deal the groups into
+    two hands, and let each point of one look for its single nearest in the other. If any are found,
+    merge those groups and deal again. If none is, the two hands can be settled apart.
+    """
+    generator = np.random.default_rng(0)
+    waiting = [(np.arange(len(points)), groups)]
+    while waiting:
+        members, names = waiting.pop()
+        kinds, local = np.unique(names, return_inverse=True)
+        if len(kinds) < 2:
+            continue
+        hand = (generator.permutation(len(kinds)) % 2 == 0)[local]
+        fewer, more = sorted((np.flatnonzero(hand), np.flatnonzero(~hand)), key=len)
+        near, links = index(points[members[fewer]]), []
+        for piece in cut(len(more), near.rows_per_piece(1)):
+            found = near.nearest(points[members[more[piece]]], 1, reach).points[:, 0]
+            links.append(local[np.stack([more[piece][found >= 0], fewer[found[found >= 0]]])])
+            yield kinds[links[-1]]
+        pairs = np.hstack(links)
+        if pairs.size:
+            merged = components(len(kinds), *pairs)
+            leaders = kinds[np.unique(merged, return_index=True)[1]]
+            waiting.append((members, leaders[merged][local]))
+        else:
+            waiting += [(members[side], names[side]) for side in (fewer, more)]
+
+
+def knee(curve: Vector) -> float:
+    """Where a rising curve turns steep: its point furthest below the line between its ends."""
+    line = np.linspace(curve[0], curve[-1], len(curve))
+    below = line - curve
+    return float(curve[np.argmax(below)] if below.max() > 0.1 * np.ptp(curve) else curve[-1])

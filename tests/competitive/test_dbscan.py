@@ -1,0 +1,104 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from sklearn import cluster
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
+
+import classicnets as cn
+from classicnets.competitive.neighbours import Neighbours
+
+
+def assert_agrees_with_scikit_learn(X, eps, min_samples, metric="euclidean"):
+    ours = cn.DBSCAN(eps, min_samples, metric=metric).fit(X)
+    theirs = cluster.DBSCAN(eps, min_samples=min_samples, metric=metric).fit(X)
+    cores = theirs.core_sample_indices_
+    assert ours.core_sample_indices_.tolist() == cores.tolist()
+    assert ours.labels_[cores].tolist() == theirs.labels_[cores].tolist()
+    assert (ours.roles_ == "noise").tolist() == (theirs.labels_ < 0).tolist()
+    answers = ours.annotate(X)
+    assert answers["cluster"].tolist() == ours.labels_.tolist()
+    assert answers["role"].tolist() == ours.roles_.tolist()
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize(("columns", "eps"), [(1, 0.01), (2, 0.25), (2, 1), (5, 1.8), (20, 4.6)])
+@pytest.mark.parametrize("min_samples", [1, 5, 30])
+def test_cores_and_noise_are_scikit_learns(columns, eps, min_samples, metric):
+    X = make_blobs(900, columns, centers=5, random_state=0)[0]
+    eps *= 0.8 * columns**0.5 if metric == "manhattan" else 1
+    assert_agrees_with_scikit_learn(X, eps, min_samples, metric)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 25))
+def test_tight_clumps_are_joined_across_gaps_that_their_own_lists_never_span(seed, min_samples):
+    random = np.random.default_rng(seed)
+    X = random.random((30, 2)).repeat(random.integers(1, 25, 30), axis=0)
+    X += random.normal(0, 0.002, X.shape) * random.integers(2, size=(len(X), 1))
+    assert_agrees_with_scikit_learn(random.permutation(X), 0.17, min_samples)
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e9, 1), (0, 1e-60), (0, 1e60)])
+def test_wide_rows_get_their_exact_neighbours(offset, scale):
+    X = np.random.default_rng(0).normal(size=(700, 12)) * scale + offset
+    X[:300, 0] += 1e4 * scale  # so that float32 products cannot tell near from far
+    near = Neighbours.of(X, "euclidean", 1).nearest(X, 4)
+    assert near.points.tolist() == np.argsort(cdist(X, X), axis=1)[:, :4].tolist()
+
+
+@pytest.mark.parametrize(("name", "eps"), [("chainlink", 0.15), ("lsun", 0.45)])
+def test_fcps_shapes_are_separated(shared, name, eps):
+    table = cn.read_table(shared / "shapes" / f"{name}.arff")
+    X, y = table.iloc[:, :-1], table.iloc[:, -1]
+    assert adjusted_rand_score(y, cn.DBSCAN(eps, 4).fit_predict(X)) > 0.99
+    chosen = cn.DBSCAN().fit(X)
+    assert chosen.labels_.max() + 1 == y.nunique()
+    assert adjusted_rand_score(y, chosen.labels_) > 0.95
+
+
+def test_a_row_at_exactly_eps_by_hand_is_a_neighbour():
+    assert 0.4 - 0.1 > 0.3
+    assert cn.DBSCAN(0.3, 2).fit_predict([[0.1], [0.4]]).tolist() == [0, 0]
+
+
+def test_a_border_row_joins_its_nearest_core_row():
+    X = np.array([0, 0.1, 0.2, 0.3, 1.25, 2.15, 2.3, 2.4, 2.5])[:, None]
+    model = cn.DBSCAN(1, 4).fit(X)
+    assert (model.roles_[4], model.labels_[4]) == ("border", 1)
+    assert model.predict([[-0.9], [9]]).tolist() == [0, -1]
+
+
+@pytest.mark.parametrize("spread", [0, 1])
+def test_memory_is_linear_when_every_row_neighbours_every_other(spread):
+    X = spread * np.random.default_rng(0).random((30_000, 2))
+    tracemalloc.start()
+    model = cn.DBSCAN(5, 20).fit(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert not model.labels_.any()
+    assert peak < 1_000 * len(X)  # The lists of neighbours alone would be 240,000 bytes a row.
+
+
+def test_each_step_shows_a_whole_neighbourhood():
+    X = np.random.default_rng(0).random((40, 2))
+    model = cn.DBSCAN(0.4, 14)
+    shown = [step for step in model.steps(X, stride=1) if step.work]
+    assert [step.row for step in shown] == list(range(40))
+    for step, distances in zip(shown, cdist(X, X), strict=True):
+        assert sorted(step.work.rows) == np.flatnonzero(distances <= 0.4).tolist()
+        assert step.work.core == (model.roles_[step.row] == "core")
+    assert model.labels_.tolist() == cn.DBSCAN(0.4, 14).fit_predict(X).tolist()
+
+
+@pytest.mark.parametrize("eps", [None, 1e-9])
+def test_a_saved_model_answers_the_same(eps, tmp_path):
+    X = make_blobs(100, random_state=0)[0]
+    model = cn.DBSCAN(eps).fit(X)
+    cn.save(model, tmp_path / "model.safetensors")
+    loaded = cn.load(tmp_path / "model.safetensors")
+    assert loaded.predict(X).tolist() == model.labels_.tolist()
+    assert loaded.roles_.tolist() == model.roles_.tolist()
