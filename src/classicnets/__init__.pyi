@@ -5,6 +5,11 @@ from ._core.schedules import Exponential as Exponential
 from ._core.schedules import InverseTime as InverseTime
 from ._core.schedules import Linear as Linear
 from ._core.schedules import Piecewise as Piecewise
+from .competitive.dbscan import DBSCAN as DBSCAN
+from .competitive.kmeans import KMeans as KMeans
+from .competitive.kohonen import KohonenLayer as KohonenLayer
+from .competitive.predictors import CounterpropagationClassifier as CounterpropagationClassifier
+from .competitive.predictors import CounterpropagationRegressor as CounterpropagationRegressor
 from .competitive.som import SOM as SOM
 from .feedforward.backprop import Backprop as Backprop
 from .feedforward.delta_rule import DeltaRule as DeltaRule

@@ -1,0 +1,20 @@
+"""Checks on the answers that a model learns from."""
+
+import numpy as np
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, column_or_1d
+
+from classicnets._types import Indices, Matrix, Rows, Vector
+
+
+def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
+    """The distinct classes in order, and each row's place among them."""
+    y = column_or_1d(y, warn=True)
+    check_consistent_length(X, y)
+    if y.dtype.kind == "f" and not np.isfinite(y).all():
+        raise ValueError("y holds NaN or infinity. Every row needs a class.")
+    check_classification_targets(y)
+    names = np.unique(y)
+    if len(names) < 2:
+        raise ValueError(f"y has one class only ({names[0]}), so there is nothing to separate.")
+    return names, np.searchsorted(names, y)
