@@ -17,6 +17,8 @@ from .feedforward.diagnosis import diagnose as diagnose
 from .feedforward.elman import ElmanRegressor as ElmanRegressor
 from .feedforward.gates import gate as gate
 from .feedforward.learning_curve import learning_curve as learning_curve
+from .feedforward.mlp import MLPClassifier as MLPClassifier
+from .feedforward.mlp import MLPRegressor as MLPRegressor
 from .feedforward.network import Network as Network
 from .feedforward.one_hot import OneHotClassifier as OneHotClassifier
 from .feedforward.perceptron import Perceptron as Perceptron

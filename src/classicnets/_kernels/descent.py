@@ -29,16 +29,17 @@ class Rule(NamedTuple):
 
     Attributes:
         layer_rates: What the rate is multiplied by in each layer, the inputs' gains first.
-        decays: Adam's weight decay in each layer.
+        decay, sparsity: Adam's pulls towards zero, which spare the biases.
         changes: The last change, or for Adam the running mean of the gradient.
         scales: Rprop's steps, or Adam's running mean square.
     """
 
     code: int
     momentum: float
+    decay: float
+    sparsity: float
     learn_bias: bool
     layer_rates: Vector
-    decays: Vector
     downhill: Vector
     changes: Vector
     scales: Vector
@@ -127,12 +128,13 @@ def sum_gradient(net: Net, rule: Rule, count: int, afresh: bool, part: int, part
 
 @kernel
 def _step(
-    net: Net, rule: Rule, first: int, size: int, rate: float, decay: float, update: int
+    net: Net, rule: Rule, first: int, size: int, rate: float, pull: float, update: int
 ) -> None:
     weights, downhill = span(net.weights, first, size), span(rule.downhill, first, size)
     changes, scales = span(rule.changes, first, size), span(rule.scales, first, size)
     if rule.code == ADAM:
-        adam_step(weights, downhill, changes, scales, rate, decay, update)
+        decay, sparsity = pull * rule.decay, pull * rule.sparsity
+        adam_step(weights, downhill, changes, scales, rate, decay, update, sparsity)
     elif rule.code == RPROP:
         rprop_step(weights, downhill, changes, scales, rate)
     else:
@@ -157,7 +159,7 @@ def change_weights(net: Net, rule: Rule, rate: float, update: int, part: int, pa
     if rule.layer_rates[0] > 0:
         first, stop = _share(net.layers[0].units, part, parts)
         _gain_gradient(net, rule, first, stop)
-        _step(net, rule, first, stop - first, rate * rule.layer_rates[0], rule.decays[0], update)
+        _step(net, rule, first, stop - first, rate * rule.layer_rates[0], 1.0, update)
         for source in range(first, stop):
             net.weights[source] = max(net.weights[source], LEAST_GAIN)
     for depth in range(1, len(net.layers)):
@@ -165,7 +167,7 @@ def change_weights(net: Net, rule: Rule, rate: float, update: int, part: int, pa
         first, stop = _share(inputs, part, parts)
         pace, width = rate * rule.layer_rates[depth], layer.width
         start = layer.weights + first * width
-        _step(net, rule, start, (stop - first) * width, pace, rule.decays[depth], update)
+        _step(net, rule, start, (stop - first) * width, pace, 1.0, update)
         if part == 0 and rule.learn_bias:
             _step(net, rule, layer.weights + inputs * width, width, pace, 0.0, update)
         if depth > 1:

@@ -8,20 +8,20 @@ Rows of results are padded to whole vectors, which leaves no ragged ends.
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import carray, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from classicnets._kernels.jit import kernel
+from classicnets._kernels.lanes import BYTES
 from classicnets._types import Vector
 
 Pointer: TypeAlias = Any
 """A place in an array. Unlike a slice, it costs nothing to make or to pass on."""
 
-_AVX_512 = "+avx512f" in binding.get_host_cpu_features().flatten()
-VECTOR_BYTES = 64 if _AVX_512 else 32
-STRIP = 4 if _AVX_512 else 2  # vectors side by side: four rows of them fill half the registers
+VECTOR_BYTES = BYTES // 2  # one register
+STRIP = 4 if VECTOR_BYTES == 64 else 2  # vectors side by side: four rows fill half the registers
 
 
 class Grid(NamedTuple):
@@ -36,13 +36,6 @@ def padded(count: int, dtype: Any) -> int:
     """`count`, rounded up to whole vectors."""
     lanes = VECTOR_BYTES // np.dtype(dtype).itemsize
     return int(-(-count // lanes) * lanes)
-
-
-def aligned_zeros(count: int, dtype: Any) -> Vector:
-    """Zeros that begin on a vector's boundary, so that no vector straddles two cache lines."""
-    raw = np.zeros(count + padded(1, dtype), dtype)
-    first = -raw.__array_interface__["data"][0] % VECTOR_BYTES // raw.itemsize
-    return raw[first : first + count]
 
 
 @intrinsic

@@ -62,18 +62,21 @@ def adam_step(
     rate: float,
     decay: float,
     update: int,
+    sparsity: float = 0.0,
 ) -> None:
     """change = rate * (running mean of downhill / its running root mean square - decay * weight).
 
     `means` and `squares` start as zeros, which the number of this `update`, from 1, corrects for.
+    Each weight then moves rate * `sparsity` towards zero, where it stays unless steadily pulled.
     """
     real = weights.dtype.type
     mean_share, square_share = real(1 - ADAM_MEAN_MEMORY), real(1 - ADAM_SQUARE_MEMORY)
     root = math.sqrt(1 - ADAM_SQUARE_MEMORY**update)
     pace, floor = real(rate * root / (1 - ADAM_MEAN_MEMORY**update)), real(ADAM_FLOOR * root)
-    kept = ONE - real(rate * decay)
+    kept, toll = ONE - real(rate * decay), real(rate * sparsity)
     for i in range(len(weights)):
         slope = downhill[i]
         means[i] = mean = _flushed(means[i] + mean_share * (slope - means[i]))
         squares[i] = square = _flushed(squares[i] + square_share * (slope * slope - squares[i]))
-        weights[i] = _flushed(kept * weights[i] + pace * mean / (math.sqrt(square) + floor))
+        weight = kept * weights[i] + pace * mean / (math.sqrt(square) + floor)
+        weights[i] = _flushed(weight - min(max(weight, -toll), toll))

@@ -8,8 +8,8 @@ import numpy as np
 from classicnets._core.threads import cut, map_blocks, one_blas_thread, thread_count
 from classicnets._core.training import Steps, piece_length
 from classicnets._kernels import descent as kernels
+from classicnets._kernels.lanes import aligned_zeros
 from classicnets._kernels.layers import propagate
-from classicnets._kernels.products import aligned_zeros
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.feedforward.flat_net import ROWS_IN_HAND
 from classicnets.feedforward.solver import Solver
@@ -63,10 +63,11 @@ class Descent(Solver):
         self.rule = kernels.Rule(
             RULES[plan.solver],
             float(plan.momentum),
+            float(plan.decay),
+            float(plan.sparsity),
             bool(plan.learn_bias),
             np.array([plan.gain_rate, *plan.layer_rates], float),
-            np.array([plan.gain_decay, *[plan.decay] * len(plan.layer_rates)], float),
-            *(aligned_zeros(len(vector), vector.dtype) for _ in range(3)),
+            *aligned_zeros((3, len(vector)), vector.dtype),
         )
         self.updates = np.zeros(1)
         self._rates, self._rates_from = np.empty(0), 0

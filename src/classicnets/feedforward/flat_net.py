@@ -10,8 +10,9 @@ from classicnets._core.checks import read_only
 from classicnets._core.threads import cut, map_blocks
 from classicnets._core.training import piece_length
 from classicnets._kernels import layers as kernels
+from classicnets._kernels.lanes import aligned_zeros
 from classicnets._kernels.layers import LAYER, Examples, Net
-from classicnets._kernels.products import aligned_zeros, padded
+from classicnets._kernels.products import padded
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.feedforward.activations import activation_named
 
@@ -59,16 +60,16 @@ class FlatNet:
             weights += (inputs + 1) * width
             mirror += units * padded(inputs, dtype) if depth > 1 else 0
         if vector is None:
-            vector = aligned_zeros(weights, dtype)
+            vector = aligned_zeros((weights,), dtype)
             vector[: sizes[0]] = 1
         self.vector, self.gains = vector, vector[: sizes[0]]
         self.net = Net(
             np.array(self.records, LAYER),
             vector,
-            aligned_zeros(mirror, dtype),
-            aligned_zeros(padded(max(sizes), dtype), dtype),
+            aligned_zeros((mirror,), dtype),
+            np.zeros(padded(max(sizes), dtype), dtype),
             np.ones(1, dtype),
-            *aligned_zeros(5 * slots, dtype).reshape(5, slots),
+            *aligned_zeros((5, slots), dtype),
             capacity,
             cross_entropy or activations[-1] == "softmax",
         )  # type: ignore[call-arg]
@@ -81,15 +82,17 @@ class FlatNet:
         biases: Sequence[Vector],
         activations: Sequence[str],
         dtype: Any,
-        capacity: int = ROWS_IN_HAND,
-        cross_entropy: bool = False,
     ) -> Self:
         """A net with a copy of these weights, each matrix indexed [to][from]."""
         sizes = [weights[0].shape[1], *map(len, weights)]
-        made = cls(sizes, activations, dtype, capacity, cross_entropy)
-        for own, given in zip([*made.weights, *made.biases], [*weights, *biases], strict=True):
-            own[...] = given
+        made = cls(sizes, activations, dtype)
+        made.hold(weights, biases)
         return made
+
+    def hold(self, weights: Sequence[Matrix], biases: Sequence[Vector]) -> None:
+        """Take a copy of these weights."""
+        for own, given in zip([*self.weights, *self.biases], [*weights, *biases], strict=True):
+            own[...] = given
 
     def twin(self, capacity: int = ROWS_IN_HAND) -> "FlatNet":
         """The very same weights, with buffers of its own."""
@@ -128,11 +131,12 @@ class FlatNet:
         """The output layer's activations for each row of `X`."""
         X, outputs = self._fitting(X), np.zeros((len(X), self.sizes[-1]), self.vector.dtype)
 
+        blocks = cut(len(X), max(piece_length(self.n_weights), 8))
+
         def answer(block: slice) -> None:
-            own = self.twin(min(ROWS_IN_HAND, block.stop - block.start))
+            own = self if block.start == 0 else self.twin()
             kernels.read_out(own.net, X, np.arange(block.start, block.stop), outputs)
 
-        blocks = cut(len(X), max(piece_length(self.n_weights), 8))
         if len(blocks) == 1:
             answer(blocks[0])
         else:
@@ -162,9 +166,9 @@ class FlatNet:
         return read_only(X.astype(self.vector.dtype, copy=False))
 
 
-def count_weights(sizes: Sequence[int]) -> int:
-    """How many weights and biases a net of these sizes has, if that is within the limits."""
-    count = sum((inputs + 1) * units for inputs, units in pairwise(sizes))
+def count_weights(sizes: Sequence[int], nets: int = 1) -> int:
+    """How many weights and biases nets of these sizes have, if that is within the limits."""
+    count = nets * sum((inputs + 1) * units for inputs, units in pairwise(sizes))
     if len(sizes) - 1 > MOST_LAYERS:
         raise ValueError(f"The net has {len(sizes) - 1:,} layers; the limit is {MOST_LAYERS:,}.")
     if count > MOST_WEIGHTS:
@@ -175,8 +179,8 @@ def count_weights(sizes: Sequence[int]) -> int:
     return count
 
 
-def check_layers(weights: Any, biases: Any, activations: Any, inputs: int, *stack: int) -> None:
-    """Raise `ValueError` unless these are the layers of a net, or of a `stack` of nets."""
+def check_layers(weights: Any, biases: Any, activations: Any, inputs: int) -> None:
+    """Raise `ValueError` unless these are the layers of a net."""
     if not len(weights) == len(biases) == len(activations) > 0:
         raise ValueError("its weights, biases and activations differ in their number of layers")
     for matrix, vector, name in zip(weights, biases, activations, strict=True):
@@ -184,6 +188,6 @@ def check_layers(weights: Any, biases: Any, activations: Any, inputs: int, *stac
         if not all(isinstance(a, np.ndarray) and a.dtype.kind == "f" for a in (matrix, vector)):
             raise ValueError("its weights and biases must be arrays of real numbers")
         units = vector.shape[-1] if vector.ndim else 0
-        if not units or (matrix.shape, vector.shape) != ((*stack, units, inputs), (*stack, units)):
+        if not units or (matrix.shape, vector.shape) != ((units, inputs), (units,)):
             raise ValueError("the shapes of its layers do not fit together")
         inputs = units

@@ -27,7 +27,7 @@ class Plan(NamedTuple):
     Attributes:
         layer_rates: What the rate is multiplied by, in each layer of units.
         gain_rate: The same for the inputs' gains, which stay at 1 if it is 0.
-        decay, gain_decay: The pull towards zero on the weights, and on the gains.
+        decay, sparsity: Pulls towards zero: in proportion to each weight, and the same on all.
     """
 
     solver: str
@@ -39,8 +39,8 @@ class Plan(NamedTuple):
     shuffle: bool = False
     learn_bias: bool = True
     decay: float = 0.0
+    sparsity: float = 0.0
     gain_rate: float = 0.0
-    gain_decay: float = 0.0
     max_changes: int | None = None
     temperature: Schedule | None = None
     n_jobs: int | None = 1
@@ -141,6 +141,10 @@ class Guard:
         loss = solver.net.twin().loss(examples, sample) / len(sample)
         self.limit = min(RUNAWAY * (loss + size * size), np.finfo(float).max)
 
+    def go_back(self) -> None:
+        """Restore the starting weights."""
+        self.solver.net.vector[:] = self.start
+
     def check(self) -> None:
         """Look at the epochs that have ended since the last call."""
         losses, vector = self.solver.losses, self.solver.net.vector
@@ -152,7 +156,7 @@ class Guard:
             return
         epoch = len(losses) - (0 if wild is None else len(fresh) - wild - 1)
         del losses[epoch - 1 :]
-        vector[:] = self.start
+        self.go_back()
         raise DivergenceError(
             f"Training diverged in epoch {epoch}: the error grew without bound. "
             "Lower learning_rate or momentum, or scale the inputs and targets."

@@ -19,7 +19,7 @@ from classicnets._types import Indices, Matrix, Rows
 from classicnets.feedforward import starting
 from classicnets.feedforward.activations import ACTIVATIONS
 from classicnets.feedforward.descent import RULES, Descent
-from classicnets.feedforward.flat_net import ROWS_IN_HAND, FlatNet, LayerValues, check_layers
+from classicnets.feedforward.flat_net import FlatNet, LayerValues, check_layers
 from classicnets.feedforward.levenberg_marquardt import LevenbergMarquardt
 from classicnets.feedforward.random_search import RandomSearch
 from classicnets.feedforward.solver import DivergenceError, EarlyStopping, Guard, Plan, Solver
@@ -106,7 +106,7 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
     def predict(self, X: Rows) -> Matrix:
         """The output layer's activations."""
         X = self._check_rows(X, reset=False)
-        outputs = self._net(X.dtype, 1).outputs(X, getattr(self, "n_jobs", 1))
+        outputs = self._net(X.dtype).outputs(X, getattr(self, "n_jobs", 1))
         return outputs[:, 0] if self.target_ndim_ == 1 else outputs
 
     def layers(self, X: Rows) -> list[LayerValues]:
@@ -254,8 +254,8 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
         held = np.sort(generator.permutation(rows)[: rows_to_hold(self.validation, len(rows))])
         return np.delete(rows, held), (examples, held)
 
-    def _net(self, dtype: Any, capacity: int = ROWS_IN_HAND) -> FlatNet:
-        return FlatNet.holding(self.weights_, self.biases_, self.activations_, dtype, capacity)
+    def _net(self, dtype: Any) -> FlatNet:
+        return FlatNet.holding(self.weights_, self.biases_, self.activations_, dtype)
 
     def _check_state(self) -> None:
         super()._check_state()

@@ -18,6 +18,8 @@ MODULES = {
     "KohonenLayer": "competitive.kohonen",
     "Lattice": "competitive.lattice",
     "Linear": "_core.schedules",
+    "MLPClassifier": "feedforward.mlp",
+    "MLPRegressor": "feedforward.mlp",
     "Network": "feedforward.network",
     "OneHotClassifier": "feedforward.one_hot",
     "Perceptron": "feedforward.perceptron",
