@@ -3,7 +3,7 @@ import pytest
 
 import classicnets as cn
 from classicnets._kernels import elman as kernels
-from classicnets.feedforward.elman import _zero_weights
+from classicnets.feedforward.context_loop import zero_weights
 
 WAVE = np.sin(np.arange(300) * 0.4)
 
@@ -26,7 +26,7 @@ def test_the_gradient_through_time_matches_a_numerical_one(activation):
     random = np.random.default_rng(0)
     X, y = random.normal(size=(7, 3)), random.normal(size=(7, 2))
     net = cn.ElmanRegressor(4, activation=activation, epochs=0, scale=False, random_state=0)
-    trace, downhill = net.fit(X, y).trace(X), _zero_weights(3, 4, 2, float)
+    trace, downhill = net.fit(X, y).trace(X), zero_weights(3, 4, 2, float)
     kernels.backward(net._weights(), y, trace, downhill)
     for weights, slopes in (net.weights_, downhill.hidden), (net.output_weights_, downhill.output):
         for place in np.ndindex(weights.shape):

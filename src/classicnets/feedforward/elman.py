@@ -25,9 +25,9 @@ from classicnets._core.threads import cut
 from classicnets._core.training import Step, Steps, piece_length
 from classicnets._kernels import elman as kernels
 from classicnets._types import Matrix, Rows
+from classicnets.feedforward import context_loop
 from classicnets.feedforward.activations import ACTIVATIONS
 from classicnets.feedforward.solver import DivergenceError, EarlyStopping
-from classicnets.feedforward.starting import copy_in
 from classicnets.feedforward.targets import check_targets, has_own_validation
 
 MOST_HIDDEN, MOST_FORECAST = 2048, 1_000_000
@@ -128,16 +128,15 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
     ) -> Steps:
         """Train `stride` windows at a time. Each step's work is the last window's `Trace`."""
         schedule = as_schedule(self.learning_rate, "learning_rate")
-        epochs, patience = (
-            check_count(self.epochs, "epochs", 0),
-            check_count(self.patience, "patience"),
-        )
+        epochs = check_count(self.epochs, "epochs", least=0)
+        patience = check_count(self.patience, "patience")
         decay, code = check_number(self.weight_decay, "weight_decay", least=0), self._code()
         window = check_count(self.window, "window")
         weights, train, check = self._start(X, y, X_val, y_val)
         n_rows = len(train.inputs)
         window = min(window, n_rows)
-        trace, downhill = self._trace(window), _zero_weights(*self._sizes(), weights.flat.dtype)
+        trace = context_loop.empty_trace(weights, window)
+        downhill = context_loop.zero_weights(*self._sizes(), weights.flat.dtype)
         moments = np.zeros((2, len(weights.flat)), weights.flat.dtype)
         windows, stopping = math.ceil(n_rows / window), EarlyStopping([weights.flat], patience)
         self.stop_reason_ = "epochs"
@@ -208,7 +207,7 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
     def trace(self, X: Rows) -> kernels.Trace:
         """Every number of the forward pass, a row for each time step, in the net's scaled units."""
         inputs = self._scaled(self._check_series(X), self.input_scaling_)
-        trace = self._trace(len(inputs))
+        trace = context_loop.empty_trace(self._weights(), len(inputs))
         kernels.forward(self._weights(), self._code(), inputs, trace)
         return trace
 
@@ -226,7 +225,10 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
         elif self.validation is not None:
             held = int(check_number(self.validation, "validation", 0, 0.9) * len(X))
             n_train -= held if held >= FEWEST_TO_VALIDATE else 0
-        weights = self._first_weights(X.shape[1], targets.shape[1], X.dtype)
+        hidden = check_count(self.hidden, "hidden", most=MOST_HIDDEN)
+        weights = context_loop.zero_weights(X.shape[1], hidden, targets.shape[1], X.dtype)
+        generator = make_generator(self.random_state)
+        context_loop.start(weights, self.initial_weights, self.initial_biases, generator)
 
         self._forget()
         self.last_targets_, self.flat_targets_ = targets[-1].copy(), np.asarray(y).ndim == 1
@@ -240,23 +242,6 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
         train, check = (_Series(*(a[rows] for a in whole)) for rows in np.s_[:n_train, n_train:])
         return weights, train, check
 
-    def _first_weights(self, n_inputs: int, n_outputs: int, dtype: Any) -> kernels.Weights:
-        hidden = check_count(self.hidden, "hidden", most=MOST_HIDDEN)
-        weights = _zero_weights(n_inputs, hidden, n_outputs, dtype)
-        matrices = (
-            weights.hidden[:, :n_inputs],
-            weights.hidden[:, n_inputs:-1],
-            weights.output[:, :-1],
-        )
-        generator = make_generator(self.random_state)
-        for matrix in matrices:  # Half the usual size, so that the context fades and cannot ring.
-            matrix[:] = generator.normal(0, 0.5 / math.sqrt(matrix.shape[1]), matrix.shape)
-        biases = weights.hidden[:, -1], weights.output[:, -1]
-        for name, parts in (("initial_weights", matrices), ("initial_biases", biases)):
-            if (given := getattr(self, name)) is not None:
-                copy_in(parts, given, name)
-        return weights
-
     def _close_epoch(self, epoch: int, loss: float, check: _Series, context: Matrix) -> None:
         if not (math.isfinite(loss) and np.isfinite(self.weights_).all()):
             self._forget()
@@ -268,15 +253,7 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
             self.history_.setdefault("validation_loss", []).append(held_loss)
 
     def _outputs(self, inputs: Matrix, context: Matrix) -> Matrix:
-        """Run on from `context`, which is left as the last step leaves it."""
-        weights, code = self._weights(), self._code()
-        length = min(len(inputs), piece_length(self.weights_.size), 4096)
-        trace = self._trace(length)._replace(context=context)
-        outputs = np.empty((len(inputs), len(weights.output)), inputs.dtype)
-        for piece in cut(len(inputs), max(length, 1)):
-            kernels.forward(weights, code, inputs[piece], trace)
-            outputs[piece] = trace.output[: piece.stop - piece.start]
-        return outputs
+        return context_loop.run(self._weights(), self._code(), inputs, context)
 
     def _answers(self, X: Matrix, context: Matrix) -> Matrix:
         centre, spread = self.target_scaling_
@@ -307,9 +284,9 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
         return answers[:, 0] if self.flat_targets_ else answers
 
     def _check_series(self, X: Rows, gaps: bool = False) -> Matrix:
-        X = self._check_rows(X, reset=False, gaps=gaps)
+        rows = self._check_rows(X, reset=False, gaps=gaps)
         self._check_state()
-        return X
+        return rows
 
     def _code(self) -> int:
         return ACTIVATIONS[check_choice(self.activation, "activation", SMOOTH)].code
@@ -321,26 +298,12 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
         """The weights for a forward pass, which does not read the flat vector."""
         return kernels.Weights(self.weights_.ravel(), self.weights_, self.output_weights_)
 
-    def _trace(self, length: int) -> kernels.Trace:
-        (n_inputs, hidden, outputs), dtype = self._sizes(), self.weights_.dtype
-        widths = n_inputs + hidden + 1, hidden, hidden, hidden, outputs
-        buffers = [np.zeros((length, width), dtype) for width in widths]
-        return kernels.Trace._make([*buffers, np.zeros(hidden, dtype)])
-
     def _check_state(self) -> None:
         super()._check_state()
         n_inputs, hidden, _ = self._sizes()
         widths = self.weights_.shape[1], self.output_weights_.shape[1]
         if widths != (n_inputs + hidden + 1, hidden + 1):
             raise ValueError("its weights do not fit its inputs and hidden units")
-
-
-def _zero_weights(n_inputs: int, hidden: int, n_outputs: int, dtype: Any) -> kernels.Weights:
-    split = hidden * (n_inputs + hidden + 1)
-    flat = np.zeros(split + n_outputs * (hidden + 1), dtype)
-    return kernels.Weights(
-        flat, flat[:split].reshape(hidden, -1), flat[split:].reshape(n_outputs, -1)
-    )
 
 
 def _check_targets(X: Matrix, y: Rows) -> Matrix:

@@ -59,7 +59,7 @@ class OneHotClassifier(ClassifierMixin, Learner):
         X = self._check_rows(X, reset=False)
         outputs = self.net_.predict(X)
         winners = outputs[:, 0] >= 0.5 if outputs.shape[1] == 1 else outputs.argmax(axis=1)
-        return np.take(self.classes_, winners.astype(np.intp))
+        return np.asarray(self.classes_[winners.astype(np.intp)])
 
     def targets(self, y: Rows) -> Matrix:
         """What the net is taught for these classes."""

@@ -258,7 +258,7 @@ def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
     names = np.unique(y)
     if len(names) < 2:
         raise ValueError(f"y has one class only ({names[0]}), so there is nothing to separate.")
-    return names, np.searchsorted(names, y)
+    return names, np.searchsorted(names, np.asarray(y))
 
 
 def _rates(
@@ -270,7 +270,7 @@ def _rates(
     rates = schedule.values(epoch * batches + first, epoch * batches + stop, batches, epochs)
     if batch_size == 1:
         return rates
-    return rates[np.arange(piece.start, piece.stop) // batch_size - first]
+    return rates.take(np.arange(piece.start, piece.stop) // batch_size - first)
 
 
 class _Orbit:

@@ -143,8 +143,9 @@ def boundary(model: Any, X: Rows, y: Rows, ax: Axes | None = None) -> Axes:
             ax.legend(frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
     else:
         scale = Normalize(min(np.nanmin(y), answers.min()), max(np.nanmax(y), answers.max()))
-        ax.contourf(across, up, answers, 14, cmap=SEQUENTIAL, norm=scale, alpha=0.75)
-        ax.figure.colorbar(ax.scatter(*points.T, c=y, cmap=SEQUENTIAL, norm=scale, **dots), ax=ax)
+        ax.contourf(across, up, answers, 14, cmap=SEQUENTIAL, norm=scale, alpha=0.55)
+        dots |= {"c": y, "cmap": SEQUENTIAL, "norm": scale, "edgecolors": INK, "linewidths": 0.4}
+        ax.figure.colorbar(ax.scatter(*points.T, **dots), ax=ax)
     ax.set(xlabel=literal(names[0]), ylabel=literal(names[1]))
     return ax
 
