@@ -8,7 +8,7 @@ Every move starts by sending a city `a` to a near neighbour `c`, in place of its
     turned shift     a [b .. d] [c .. e] f   ->  a [c .. e] [d .. b] f
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,10 @@ from classicnets._types import Indices, Matrix, Vector
 
 MOVES = ("none", "reversal", "two reversals", "shift", "turned shift")
 NONE, REVERSAL, TWO_REVERSALS, SHIFT, TURNED_SHIFT = range(len(MOVES))
+ALWAYS_NEAR = 3  # A city's nearest few are its neighbours, wherever they lie.
+SHADE = (
+    0.9  # A candidate is behind a neighbour that is closer to it than this share of its distance.
+)
 
 
 class Roads(NamedTuple):
@@ -42,6 +46,13 @@ class Route(NamedTuple):
 
 
 @kernel(inline=True)
+def _whole(number: Any) -> int:
+    """As int64. Kernels that meet only one type of whole number compile only once."""
+    wide: Any = np.int64(number)
+    return wide  # type: ignore[no-any-return]
+
+
+@kernel(inline=True)
 def distance(matrix: Matrix, points: Matrix, start: int, end: int) -> float:
     """From one city to another."""
     i, j = np.uint64(start), np.uint64(end)
@@ -55,7 +66,7 @@ def distance(matrix: Matrix, points: Matrix, start: int, end: int) -> float:
 def _after(cities: Indices, positions: Indices, city: int, way: int) -> int:
     position = positions[np.uint64(city)] + way
     position = 0 if position == len(cities) else len(cities) - 1 if position < 0 else position
-    return np.int64(cities[np.uint64(position)])  # type: ignore[return-value]
+    return _whole(cities[np.uint64(position)])
 
 
 @kernel(inline=True)
@@ -71,8 +82,8 @@ def _reverse(cities: Indices, positions: Indices, a: int, b: int, c: int) -> Non
     if _after(cities, positions, a, 1) != b:
         b, c = c, b
     low, high, count = (
-        np.int64(positions[b]),
-        np.int64(positions[c]),
+        _whole(positions[b]),
+        _whole(positions[c]),
         _steps(positions, b, c, 1) + 1,
     )
     if 2 * count > n:
@@ -128,10 +139,10 @@ def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, sto
         bits = next_bits(stream)
         draw = as_uniform(bits)
         allowance = -temperature * cheap_log(draw)
-        way = np.int64(bits & np.uint64(2)) - 1 if symmetric else route.heading[0]
-        a = np.int64(cities[np.uint64(position)])
+        way = _whole(bits & np.uint64(2)) - 1 if symmetric else route.heading[0]
+        a = _whole(cities[np.uint64(position)])
         b = _after(cities, positions, a, way)
-        c = np.int64(neighbours[np.uint64(a), np.uint64(as_index(bits >> np.uint64(32), choices))])
+        c = _whole(neighbours[np.uint64(a), np.uint64(as_index(bits >> np.uint64(32), choices))])
         change = distance(matrix, points, a, c) - distance(matrix, points, a, b)
         move, taken = NONE, False
         if change > allowance or c == b:
@@ -152,7 +163,7 @@ def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, sto
 
         if not taken and (symmetric or not reversing):
             rank = as_index(next_bits(stream), choices)
-            e = np.int64(neighbours[np.uint64(d), np.uint64(rank)])
+            e = _whole(neighbours[np.uint64(d), np.uint64(rank)])
             opened += distance(matrix, points, d, e)
             if opened > allowance or e == c or e == b:  # noqa: SIM109
                 continue
@@ -200,24 +211,61 @@ def sweep(
 
 
 @kernel
-def nearest_first(roads: Roads, cities: Indices, positions: Indices) -> float:
-    """Reorder a tour so that it always goes to the nearest city left, and give its length."""
+def nearest_first(roads: Roads, cities: Indices, positions: Indices) -> None:
+    """Reorder a tour so that it always goes to the nearest city left."""
     matrix, points, neighbours, _ = roads
-    length = 0.0
     for position in range(1, len(cities)):
-        here, nearest = np.int64(cities[position - 1]), -1
+        here, nearest = _whole(cities[position - 1]), -1
         for rank in range(neighbours.shape[1]):
             if positions[neighbours[here, rank]] >= position:
-                nearest = np.int64(neighbours[here, rank])
+                nearest = _whole(neighbours[here, rank])
                 break
         if nearest < 0:
             least = np.inf
             for later in range(position, len(cities)):
-                away = distance(matrix, points, here, np.int64(cities[later]))
+                away = distance(matrix, points, here, _whole(cities[later]))
                 if away < least:
-                    nearest, least = np.int64(cities[later]), away
+                    nearest, least = _whole(cities[later]), away
         displaced = cities[position]
         cities[positions[nearest]], positions[displaced] = displaced, positions[nearest]
         cities[position], positions[nearest] = nearest, position
-        length += distance(matrix, points, here, nearest)
-    return length + distance(matrix, points, np.int64(cities[-1]), np.int64(cities[0]))
+
+
+@kernel
+def measure(roads: Roads, cities: Indices) -> float:
+    """The length of a tour."""
+    length = 0.0
+    for position in range(len(cities)):
+        start, end = _whole(cities[position - 1]), _whole(cities[position])
+        length += distance(roads.matrix, roads.points, start, end)
+    return length
+
+
+@kernel
+def choose_neighbours(roads: Roads, candidates: Indices, lengths: Matrix) -> None:
+    """Fill in each city's neighbours, nearest first, from candidates that are in that order.
+
+    A candidate that lies behind a neighbour is passed over while there are others, so that a city
+    on the edge of a crowd also looks away from it.
+    """
+    matrix, points, neighbours, _ = roads
+    wanted, offered = neighbours.shape[1], candidates.shape[1]
+    chosen = np.empty(offered, np.bool_)
+    for city in range(len(neighbours)):
+        near, count = candidates[city], 0
+        for rank in range(offered):
+            other = _whole(near[rank])
+            away = distance(matrix, points, city, other)
+            chosen[rank] = count < wanted
+            for earlier in range(rank if rank >= ALWAYS_NEAR else 0):
+                if chosen[earlier] and chosen[rank]:
+                    between = distance(matrix, points, _whole(near[earlier]), other)
+                    chosen[rank] = between >= SHADE * away and between > 0
+            count += chosen[rank]
+        spare, count = wanted - count, 0
+        for rank in range(offered):
+            if chosen[rank] or spare > 0:
+                spare -= not chosen[rank]
+                neighbours[city, count] = near[rank]
+                lengths[city, count] = distance(matrix, points, city, _whole(near[rank]))
+                count += 1

@@ -26,13 +26,13 @@ def board(solved: Board, ax: Axes | None = None) -> Axes:
     if n <= MOST_GLYPHS:
         ax.imshow(np.add.outer(range(n), range(n)) % 2, cmap=ListedColormap(["white", FAINT]))
         glyph = "♛" if solved.piece == "queens" else "♜"
-        for row, placed in zip(rows, is_placed, strict=True):
+        for row, placed in zip(rows.tolist(), is_placed, strict=True):
             look = {"color": ORANGE if placed else INK, "size": side, "family": "DejaVu Sans"}
             ax.text(solved.columns[row], row, glyph, look, ha="center", va="center")
     else:
         for chosen, colour, least in (~is_placed, INK, 1.5), (is_placed, ORANGE, 5):
-            dots = {"color": colour, "markersize": max(side, least), "markeredgewidth": 0}
-            ax.plot(solved.columns[rows[chosen]], rows[chosen], "o", **dots)
+            squares = solved.columns[rows[chosen]], rows[chosen]
+            ax.plot(*squares, "o", color=colour, markersize=max(side, least), markeredgewidth=0)
     ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5), aspect="equal")
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))

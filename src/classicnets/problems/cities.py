@@ -91,6 +91,13 @@ class Cities:
         everyone = np.arange(len(self))
         return self.between(everyone[:, None], everyone)
 
+    def subset(self, chosen: Indices) -> "Cities":
+        """Only these cities."""
+        points = None if self.points is None else self.points[chosen]
+        distances = None if self.distances is None else self.distances[np.ix_(chosen, chosen)]
+        names = [self.names[city] for city in chosen]
+        return Cities(points, distances=distances, metric=self.metric, names=names)
+
     def in_space(self) -> Matrix:
         """Points in three dimensions, whose straight lines are close to the distances."""
         places = self._places()

@@ -65,7 +65,8 @@ def square_of(frame: pd.DataFrame) -> tuple[Matrix, list[Hashable] | None]:
     Labels that are numbers, which a reader cannot tell from data, are known by counting up.
     The result is square only if the table was.
     """
-    heads, sides = list(frame.columns), None
+    heads: list[Any] = list(frame.columns)
+    sides = None
     first = frame.iloc[:, 0]
     if first.dtype.kind not in "biuf" and first.notna().any() and not _has_stray(frame, heads[0]):
         sides, frame, heads = first.tolist(), frame.iloc[:, 1:], heads[1:]

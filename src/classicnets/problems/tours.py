@@ -6,22 +6,20 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from classicnets._core.budget import Budget
 from classicnets._core.checks import Seed, check_count, check_number, make_generator
-from classicnets._core.schedules import Exponential, Schedule, ScheduleLike, as_schedule
-from classicnets._core.threads import MOST_THREADS, cut, map_blocks, thread_count
+from classicnets._core.schedules import Constant, Exponential, Schedule, ScheduleLike, as_schedule
+from classicnets._core.threads import MOST_THREADS, map_blocks, thread_count
 from classicnets._kernels import tours
 from classicnets._kernels.random import seed_stream
-from classicnets._kernels.tours import MOVES, Roads, Route
+from classicnets._kernels.tours import MOVES, Route
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.problems.cities import Cities
+from classicnets.problems.roads import islands, survey
 from classicnets.recurrent.cooling import Cooling, History, metropolis
 
 READS, SWEEPS, MOST_DEFAULT_MOVES = 2, 50_000, 100_000_000
-NEIGHBOURS = 7  # The cities to which a move may send a city.
-MATRIX_UP_TO = 1200  # Past this many cities, a square root is quicker than a look-up.
 HOT, COLD = 1.6, 0.12  # Temperatures, as shares of the usual spread among a city's neighbours.
 DESCENT_SWEEPS = 50
 
@@ -100,13 +98,13 @@ class TourAnnealer(Cooling[Route, Tour]):
         generator = make_generator(random_state)
         with self.budget.paused():
             _load_kernels()
-        self.roads, gaps = _survey(cities)
+        self.roads, lengths = survey(cities)
         self.schedule = (
-            _default_schedule(gaps) if schedule is None else as_schedule(schedule, "schedule")
+            _default_schedule(lengths) if schedule is None else as_schedule(schedule, "schedule")
         )
         self.sweep_length, self.sweep_operations = n if n > 2 else 0, 40 * n + n * n / 1000
-        start = np.arange(n, dtype=np.int32)
-        length = tours.nearest_first(self.roads, start, start.copy())
+        start = self._first_tour(generator)
+        length = tours.measure(self.roads, start)
         self.chains = [_start_route(start, length, generator) for _ in range(reads)]
         # Straight lines only approach the true lengths, which `_reached_target` measures.
         self._goal = self.target * (1 + 2.0**-40) if len(self.roads.matrix) else -np.inf
@@ -120,6 +118,22 @@ class TourAnnealer(Cooling[Route, Tour]):
         length = self.cities.length(order)
         reason = self._stop_reason(self._meets_target(length))
         return Tour(self.cities, order, length, self.cities.is_tour(order), reason, self._course())
+
+    def _first_tour(self, generator: np.random.Generator) -> Indices:
+        """Always go to the nearest city left. If the cities lie in islands, take those in turn."""
+        order = np.arange(len(self.cities), dtype=np.int32)
+        tours.nearest_first(self.roads, order, order.copy())
+        island = islands(self.roads)
+        _, capitals, sizes = np.unique(island, return_index=True, return_counts=True)
+        if not 3 < len(sizes) <= len(order) // 2 or 2 * sizes.max() > len(order):
+            return order
+        # Moves between neighbours cannot reorder islands, so that is a tour problem of its own.
+        seconds = self.budget.time_limit and self.budget.time_limit * len(sizes) / len(order)
+        between = TourAnnealer(
+            self.cities.subset(capitals), 1, self.budget.sweeps, seconds, None, generator, 1
+        )
+        turns = np.argsort(between.run(progress=False).order)
+        return order[np.argsort(turns[island[order]], kind="stable")]
 
     def _finish(self, route: Route) -> Indices:
         settled = _start_route(route.best, route.lengths[1], np.random.default_rng(0))
@@ -163,43 +177,19 @@ def _start_route(order: Indices, length: float, generator: np.random.Generator) 
     )
 
 
-def _survey(cities: Cities) -> tuple[Roads, Matrix]:
-    """The roads, and how much farther each city's neighbours are than its nearest."""
-    n = len(cities)
-    count = max(1, min(NEIGHBOURS, n - 1))
-    if cities.distances is None and n > MATRIX_UP_TO:
-        matrix, points = np.empty((0, 0)), cities.in_space()
-        lengths, near = KDTree(points).query(points, count + 1)
-        # Among cities at one place, a city need not come first in its own list.
-        others = np.argsort(near == np.arange(n)[:, None], axis=1, kind="stable")[:, :count]
-        lengths, near = (np.take_along_axis(each, others, 1) for each in (lengths, near))
-    else:
-        matrix, points = (
-            cities.matrix() if cities.distances is None else cities.distances,
-            np.empty((0, 3)),
-        )
-        near = np.concatenate([_nearest(matrix, rows, count) for rows in cut(n, 256)])
-        lengths = np.take_along_axis(matrix, near, 1)
-    roads = Roads(matrix, points, near.astype(np.int32), np.array_equal(matrix, matrix.T))
-    return roads, lengths - lengths[:, :1]
-
-
-def _nearest(matrix: Matrix, rows: slice, count: int) -> Indices:
-    block = matrix[rows].copy()
-    np.fill_diagonal(block[:, rows], np.inf)
-    near = np.argpartition(block, count - 1, axis=1)[:, :count]
-    return np.take_along_axis(near, np.lexsort((near, np.take_along_axis(block, near, 1))), 1)
-
-
-def _default_schedule(gaps: Matrix) -> Schedule:
-    spreads = gaps.mean(axis=1)
-    spreads = spreads[spreads > 0] if spreads.any() else np.ones(1)
+def _default_schedule(lengths: Matrix) -> Schedule:
+    """What a move costs is how much farther one neighbour is than another."""
+    spreads = lengths.mean(axis=1) - lengths[:, 0]
+    spreads = spreads[spreads > 1e-12 * lengths[:, 0]]
+    if not len(spreads):
+        return Constant(0)
     return Exponential(HOT * float(spreads.mean()), COLD * float(np.median(spreads)))
 
 
 @cache
 def _load_kernels() -> None:
     """Compile the kernels, or fetch them, by a run on one city."""
-    roads, order = _survey(Cities([[0, 0]]))[0], np.zeros(1, np.int32)
-    route = _start_route(order, tours.nearest_first(roads, order, order), np.random.default_rng(0))
+    roads, order = survey(Cities([[0, 0]]))[0], np.zeros(1, np.int32)
+    tours.nearest_first(roads, order, order)
+    route = _start_route(order, tours.measure(roads, order), np.random.default_rng(0))
     tours.sweep(roads, route, np.ones(0), 0, 0, 0.0, np.ones((0, 2)))

@@ -32,7 +32,7 @@ class WholeNet:
     """
 
     def __init__(self, model: EnergyModel) -> None:
-        links = model.weights if sparse.issparse(model.weights) else sparse.csr_array(model.weights)
+        links = sparse.csr_array(model.weights)
         weights, biases, offset = _bipolar(links, model)
         reach = _row_sums(np.abs(weights), links.indptr)
         biases = np.where(np.abs(biases) > 1e-13 * reach, biases, 0.0)  # recoding's rounding

@@ -1,0 +1,56 @@
+"""What the tour kernels need to know about the cities: distances, and who is near whom."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from classicnets._core.threads import cut
+from classicnets._kernels import tours
+from classicnets._kernels.tours import Roads
+from classicnets._types import Indices, Matrix
+from classicnets.problems.cities import Cities
+
+NEIGHBOURS = 7  # The cities to which a move may send a city.
+CANDIDATES = 24  # The nearest cities, from which those are chosen.
+MATRIX_UP_TO = 1200  # Past this many cities, a square root is quicker than a look-up.
+
+
+def survey(cities: Cities) -> tuple[Roads, Matrix]:
+    """The roads, and the distance from each city to each of its neighbours."""
+    n = len(cities)
+    count = max(1, min(CANDIDATES, n - 1))
+    matrix, points = np.empty((0, 0)), np.empty((0, 3))
+    if cities.distances is None and n > MATRIX_UP_TO:
+        points = cities.in_space()
+        near = _nearest_points(points, count)
+    else:
+        matrix = cities.matrix() if cities.distances is None else cities.distances
+        near = np.concatenate([_nearest_in_rows(matrix, rows, count) for rows in cut(n, 256)])
+    neighbours = np.empty((n, min(NEIGHBOURS, count)), np.int32)
+    roads = Roads(matrix, points, neighbours, np.array_equal(matrix, matrix.T))
+    lengths = np.empty(neighbours.shape)
+    tours.choose_neighbours(roads, near.astype(np.int32), lengths)
+    return roads, lengths
+
+
+def islands(roads: Roads) -> Indices:
+    """A number for each city, shared by those that can reach each other through neighbours."""
+    n, count = roads.neighbours.shape
+    links = np.ones(n * count), roads.neighbours.ravel(), np.arange(n + 1) * count
+    graph = sparse.csr_array(links, shape=(n, n), copy=True)
+    return connected_components(graph, connection="strong")[1]
+
+
+def _nearest_points(points: Matrix, count: int) -> Indices:
+    # A tree cannot split cities that share a place, so each is nudged a hair's breadth.
+    hair = 1e-9 * (np.ptp(points, axis=0).max() or 1.0)
+    apart = points - points[0] + hair * np.random.default_rng(0).random(points.shape)
+    return np.asarray(KDTree(apart).query(apart, count + 1)[1])[:, 1:]
+
+
+def _nearest_in_rows(matrix: Matrix, rows: slice, count: int) -> Indices:
+    block = matrix[rows].copy()
+    np.fill_diagonal(block[:, rows], np.inf)
+    near = np.argpartition(block, count - 1, axis=1)[:, :count]
+    return np.take_along_axis(near, np.lexsort((near, np.take_along_axis(block, near, 1))), 1)
