@@ -17,7 +17,8 @@ GAPS_AMONG_NUMBERS = frozenset({"none", "nil", "missing", "unknown", "n.d.", "nd
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 """How a cell begins if a spreadsheet would run it."""
 
-_PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.A)
+_PLAIN = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.A)
+_ONLY_POINT = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.A)  # the usual case, read quickly
 _DRESSED = re.compile(
     r"(?P<open>\()?(?P<sign>[+-])?(?P<before>[$€£¥₹]|R\$|USD|EUR|GBP|CHF)? ?(?P<late>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,40}\d)?)(?P<power>[eE][+-]?\d+)?(?P<last>-)?"
@@ -54,6 +55,8 @@ def read_number(text: str) -> Number | None:
     >>> read_number("(1,200)")
     Number(point=-1200.0, comma=-1.2, unit='')
     """
+    if _ONLY_POINT.fullmatch(text):
+        return Number(float(text), math.nan)
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").strip()
     if not (parts := _DRESSED.fullmatch(text)):
         return Number(float(text), math.nan) if _PLAIN.fullmatch(text) else None
@@ -66,7 +69,7 @@ def read_number(text: str) -> Number | None:
         return float(sign + digits + (parts["power"] or ""))
 
     point, comma = value("."), value(",")
-    if math.isnan(point) and math.isnan(comma):
+    if (math.isnan(point) and math.isnan(comma)) or (parts["after"] and is_moment(text)):
         return None
     return Number(point, comma, (parts["before"] or "") + (parts["after"] or "").strip())
 

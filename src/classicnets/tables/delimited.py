@@ -7,21 +7,21 @@ import warnings
 from collections.abc import Iterator
 from itertools import compress, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import charset_normalizer
-import clevercsv
 import numpy as np
 import pandas as pd
 
 from classicnets._types import Indices
-from classicnets.tables.cells import is_code, read_number
+from classicnets.tables.cells import is_code
+from classicnets.tables.dialect import SEPARATORS, find_decimal_mark, find_separator
 from classicnets.tables.grid import Grid
-from classicnets.tables.header import HEAD_ROWS, MOST_COLUMNS, find_start
+from classicnets.tables.header import HEAD_ROWS, find_start
 from classicnets.tables.table import Options, quoted
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_COMMON_GAPS = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "?", "-"]
+HEAD_CELLS = 2**16
+_COMMON_GAPS = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "?"]
 
 
 def read_text(path: Path, options: Options) -> bytes:
@@ -36,12 +36,14 @@ def read_text(path: Path, options: Options) -> bytes:
             ) from error
     else:
         likely = ["utf_8", "utf_16", options.earlier.get("encoding") or "cp1252"]
-        match = charset_normalizer.from_bytes(data, cp_isolation=likely, threshold=1.0).best()
+        matches = charset_normalizer.from_bytes(data, cp_isolation=likely, threshold=1.0)
+        # The library ranks by how natural the text looks, and can prefer KÃ¶ln to Köln.
+        match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
         text = "\0" if match is None else str(match)
     if "\0" in text:
         raise ValueError(
-            f"{path.name} is not a table, or is text in an unusual encoding. "
-            "Save it as CSV in UTF-8, or pass --encoding."
+            f"{path.name} holds bytes that are not text in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as UTF-8, or pass --encoding."
         )
     return text.removeprefix("\ufeff").encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
@@ -49,31 +51,33 @@ def read_text(path: Path, options: Options) -> bytes:
 def split_delimited(path: Path, options: Options) -> Grid:
     """Split a text file into a header and a body."""
     data = read_text(path, options)
-    declared = re.match(rb'"?sep=(.)"?[,;\t]*\n', data)  # Excel's own hint
-    if declared:
-        data = data[declared.end() - 1 :]
-    separator = options.separator or (declared[1].decode() if declared else _sniff(data, options))
+    separator = options.separator
+    if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*\n', data):  # Excel's own hint
+        data, separator = data[declared.end() - 1 :], separator or declared[1].decode()
+    separator = separator or find_separator(data, options.earlier.get("separator"))
     if separator == " ":
-        data = re.sub(rb"(?m)^ +| +$", b"", data.replace(b"\t", b" "))
-    try:
-        grid = _split(_Text(data, separator), path.name, options)
-        if separator == "\t" and _is_padded(grid):
-            grid = _split(_Text(re.sub(rb"\t\t+", b"\t", data), "\t"), path.name, options)
-    except (csv.Error, pd.errors.ParserError) as error:
-        raise ValueError(f"{path.name} cannot be split into cells: {error}.") from error
-    grid.notes.insert(0, f"Cells are separated by {SEPARATORS.get(separator, quoted(separator))}.")
+        data = b"\n".join(line.strip() for line in data.replace(b"\t", b" ").split(b"\n"))
+    csv.field_size_limit(2**31 - 1)  # pandas has no limit, and the two must agree.
+    grid = _split(Text(data, separator), path.name, options)
+    if separator == "\t" and b"\t\t" in data and _is_padded(grid):
+        grid = _split(Text(re.sub(rb"\t\t+", b"\t", data), "\t"), path.name, options)
+    if grid.body.shape[1] > 1:
+        name = SEPARATORS.get(separator, quoted(separator))
+        grid.notes.insert(0, f"Cells are separated by {name}.")
     return grid
 
 
-class _Text:
-    """Rows of cells, as Python's csv module splits them."""
+class Text(NamedTuple):
+    """Lines of cells, as Python's csv module splits them."""
 
-    def __init__(self, data: bytes, separator: str) -> None:
-        self.data, self.separator = data, separator
+    data: bytes
+    separator: str
+
+    def lines(self) -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="\n")
 
     def rows(self) -> Any:
-        lines = io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="\n")
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        return csv.reader(self.lines(), delimiter=self.separator, skipinitialspace=True)
 
     def numbered(self) -> Iterator[tuple[int, list[str]]]:
         """Each row, with the line on which it begins."""
@@ -82,124 +86,98 @@ class _Text:
             yield line, row
             line = rows.line_num + 1
 
-    def below(self, line: int) -> "_Text":
-        """The text from this line on."""
-        return _Text(self.data.split(b"\n", line - 1)[-1], self.separator)
-
     def chosen(self, rows: Indices) -> Iterator[list[str]]:
+        """The rows at these rising positions."""
         mask = np.zeros(rows.max(initial=-1) + 1, bool)
         mask[rows] = True
-        return compress(self.rows(), mask.tolist())
+        return compress(self.rows() if rows.size else (), mask.tolist())
 
 
-def _sniff(data: bytes, options: Options) -> str:
-    """The separator, judged on the lower of the first lines so that titles have no say."""
-    lines = [line for line in data[: 2**20].decode(errors="ignore").split("\n", 60)[:60] if line]
-    if lines and (earlier := options.earlier.get("separator")) and earlier in lines[0]:
-        return str(earlier)
-    lines = lines[len(lines) // 3 :]
-    # A separator is on most lines. That leaves most files with no choice to make.
-    marks = [m for m in SEPARATORS if 2 * sum(m in line.strip(" ") for line in lines) > len(lines)]
-    top = data[: 2**16].lstrip().partition(b"\n")[0].decode(errors="ignore")
-    if marks in ([" "], [","], [",", " "]) and not any(mark in top for mark in marks):
-        if (
-            all(read_number(line.strip('"')) for line in lines if line.strip('" '))
-            and len(marks) == 1
-            and (
-                marks == [","]
-                or not any(re.search(r" \d{1,2}\b|\d{4}| \d*\.", line) for line in lines)
-            )
-        ):
-            return ";"  # one column, of numbers such as 1,5
-    if marks == [" "]:
-        return (
-            " "
-            if any(read_number(word) for line in lines for word in line.split()[:9])
-            and len(
-                {
-                    len(next(csv.reader([line.strip()], delimiter=" ", skipinitialspace=True), []))
-                    for line in lines
-                }
-            )
-            <= 2
-            else ","
-        )
-    marks = [mark for mark in marks if mark != " "]
-    if len(marks) > 1:
-        sample = "\n".join(line for line in lines if len(line) < 5000)[:20000]
-        dialect = clevercsv.Detector().detect(sample, delimiters=marks)
-        return str((dialect and dialect.delimiter) or marks[-1])
-    return marks[0] if marks else ","
-
-
-def _split(text: _Text, file: str, options: Options) -> Grid:
-    numbered = list(islice(text.numbered(), HEAD_ROWS + (options.header or 0)))
-    lines, head = [line for line, _ in numbered], [row for _, row in numbered]
+def _split(text: Text, file: str, options: Options) -> Grid:
+    lines, head, cells = [], [], 0
+    for line, row in islice(text.numbered(), HEAD_ROWS + (options.header or 0)):
+        lines.append(line)
+        head.append(row)
+        if (cells := cells + len(row)) > HEAD_CELLS and len(head) > 12 + (options.header or 0):
+            break
     start = find_start(head, lines, file, options)
-    if start.row >= len(head):
-        raise ValueError(f"{file} has a header, but no rows.")
     head, first_line = head[start.row :], lines[start.row]
-    text = text.below(first_line)
-    decimal = options.decimal or _decimal_mark(head)
-    settings = {
-        "decimal": "," if decimal == "," and text.separator != "," else ".",
-        "dtype": {
-            c: object for row in head for c, cell in enumerate(row) if _needs_care(cell, decimal)
-        },
-    }
+    if text.separator == " " and start.header and start.header[0] == "#":  # as NumPy writes it
+        start = start._replace(header=start.header[len(start.header) > len(head[0]) :])
+    text = Text(text.data.split(b"\n", first_line - 1)[-1], text.separator)
+    decimal = options.decimal or find_decimal_mark({cell for row in head for cell in row[:100]})
+    n_lines = text.data.count(b"\n") + (not text.data.endswith(b"\n"))
     try:
-        body = _parse(text, max(len(start.header or ()), *map(len, head)), settings)
-    except pd.errors.ParserError:  # A later row is longer.
-        body = _parse(text, max(map(len, text.rows())), settings)
-    if len(body) == text.data.count(b"\n") + (not text.data.endswith(b"\n")):
-        starts = np.arange(len(body))
-    else:  # Some cells hold line breaks.
+        body = _parse(text, head, max(len(start.header or ()), *map(len, head)), decimal)
+    except _Ragged:
+        sizes = np.array([(line, len(row)) for line, row in text.numbered()])
+        (line, width), last = sizes[sizes[:, 1].argmax()], sizes[-1, 0]
+        try:
+            body = _parse(text, head, max(width, len(start.header or ())), decimal)
+        except _Ragged as error:
+            fault = f"has {width:,} cells, far more than the others"
+            if "EOF" in str(error):
+                line, fault = last, "opens a quotation mark that is never closed"
+            raise ValueError(f"{file}, line {line + first_line - 1} {fault}.") from error
+    starts = np.arange(n_lines)
+    if len(body) != n_lines:  # Some cells hold line breaks.
         starts = np.fromiter((line - 1 for line, _ in text.numbered()), np.intp)
-    if len(starts) != len(body):
-        raise csv.Error("its quotation marks do not pair up")
-    return Grid(
+    if len(body) != len(starts):
+        raise ValueError(f"{file} cannot be split into rows: its quotation marks do not pair up.")
+
+    grid = Grid(
         start.header, body, starts + first_line, text.chosen, start.notes, decimal, text.separator
     )
+    grid.is_even = (
+        text.data.count(text.separator.encode()) == n_lines * (body.shape[1] - 1)
+        and b'"' not in text.data
+    )
+    if grid.is_even and text.separator == ",":
+        grid.verbatim = text.lines
+    return grid
 
 
-def _needs_care(cell: str, decimal: str | None) -> bool:
-    """Whether pandas would lose something by taking this cell for a number or a truth value."""
-    cell = cell.strip()
-    if cell.lower() in ("true", "false") or is_code(cell):
-        return True
-    return decimal != "." and "." in cell
+class _Ragged(Exception):
+    """The rows do not fit the width that was tried."""
 
 
-def _parse(text: _Text, width: int, settings: dict[str, Any]) -> pd.DataFrame:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # Mixed columns are expected.
-        body: pd.DataFrame = pd.read_csv(
-            io.BytesIO(text.data),
-            sep=text.separator,
-            header=None,
-            names=range(width),
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=_COMMON_GAPS,
-            **settings,
-        )
-    return body
-
-
-def _decimal_mark(head: list[list[str]]) -> str | None:
-    """The decimal mark that more of these cells need."""
-    marked = (cell for row in head for cell in row[:MOST_COLUMNS] if "." in cell or "," in cell)
-    numbers = np.array([n[:2] for n in map(read_number, marked) if n]).reshape(-1, 2)
-    not_point, not_comma = np.isnan(numbers).sum(axis=0)
-    return "." if not_comma > not_point else "," if not_point > not_comma else None
+def _parse(text: Text, head: list[list[str]], width: int, decimal: str | None) -> pd.DataFrame:
+    """The whole body through pandas' C parser, which leaves as text whatever it cannot read."""
+    if width * text.data.count(b"\n") > 50 * len(text.data) + 10**6:
+        raise _Ragged
+    unsure = decimal == "," or (decimal is None and text.separator != ",")
+    careful = {
+        c
+        for row in head
+        for c, cell in enumerate(row)
+        if is_code(cell.strip()) or cell.lower() in ("true", "false") or (unsure and "." in cell)
+    }
+    signs = any("+" in row for row in head)  # Beside "+", a dash is a value.
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        try:
+            body = pd.read_csv(
+                io.BytesIO(text.data),
+                sep=text.separator,
+                header=None,
+                names=range(width),
+                dtype=dict.fromkeys(careful, object) or None,
+                decimal="," if decimal == "," and text.separator != "," else ".",
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                keep_default_na=False,
+                na_values=_COMMON_GAPS + ["-"] * (not signs),
+            )
+        except pd.errors.ParserError as error:
+            raise _Ragged(error) from error
+    return body.copy() if width > 100 else body  # A copy joins the columns into a few blocks.
 
 
 def _is_padded(grid: Grid) -> bool:
-    """Whether doubled tabs only line columns up: some rows are longer, and none has a gap."""
-    filled = grid.body.notna().to_numpy()
-    filled = filled[filled.any(axis=1)]
-    sizes = filled.sum(axis=1)
-    if not sizes.size or sizes.min() != sizes.max() or filled.any(axis=0).sum() == sizes[0]:
-        return False
-    return grid.header is None or sum(map(bool, grid.header)) == sizes[0]
+    """Whether doubled tabs only line columns up: rows differ in length, but not in filled cells."""
+    lengths, sizes = set(), {sum(map(bool, grid.header))} if grid.header else set()
+    for row in filter(any, grid.spelled(np.arange(len(grid.body)))):
+        lengths.add(len(row))
+        sizes.add(sum(map(bool, row)))
+        if len(sizes) > 1:
+            return False
+    return len(lengths | ({len(grid.header)} if grid.header else set())) > 1

@@ -17,6 +17,8 @@ class Grid:
         lines: The line of the file on which each row begins.
         spelled: Gives the chosen rows, in rising order, as the file spelled them.
         decimal: The decimal mark, if the first rows settle it.
+        is_even: Whether every row is known to have all its cells.
+        verbatim: Gives the file's lines, where each is already a row of plain CSV.
     """
 
     header: list[str] | None
@@ -26,3 +28,5 @@ class Grid:
     notes: list[str]
     decimal: str | None = None
     separator: str | None = None
+    is_even: bool = True
+    verbatim: Callable[[], Iterator[str]] | None = None

@@ -1,16 +1,24 @@
 """Which of a file's first rows is the header, and where the data starts."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from classicnets._types import Mask, Matrix
-from classicnets.tables.cells import GAPS_AMONG_NUMBERS, Gaps, fold, is_moment, read_number
-from classicnets.tables.table import Options, counted, quoted
+from classicnets._types import Mask, Matrix, Vector
+from classicnets.tables.cells import (
+    GAPS_AMONG_NUMBERS,
+    Gaps,
+    fold,
+    is_moment,
+    is_plain_number,
+    read_number,
+)
+from classicnets.tables.table import Options, counted, name_of_position, quoted
 
 HEAD_ROWS = 200
-MOST_COLUMNS = 300  # enough to tell a header by
+MOST_COLUMNS = 100  # enough to tell a header by
 EMPTY, GAP, NUMBER, MOMENT, WORD = range(5)
 
 
@@ -26,6 +34,8 @@ def kind_of(cell: str, gaps: Gaps) -> int:
     """What a cell looks like."""
     if not (cell := cell.strip()):
         return EMPTY
+    if is_plain_number(cell):
+        return NUMBER
     if cell in gaps or fold(cell) in GAPS_AMONG_NUMBERS:
         return GAP
     return NUMBER if read_number(cell) else MOMENT if is_moment(cell) else WORD
@@ -33,6 +43,13 @@ def kind_of(cell: str, gaps: Gaps) -> int:
 
 def find_start(head: list[list[str]], lines: Sequence[int], file: str, options: Options) -> Start:
     """Find the header among the first rows, given the line on which each begins."""
+    start = _find_start(head, lines, file, options)
+    if start.row >= len(head):
+        raise ValueError(f"{file} has a header, but no rows.")
+    return start
+
+
+def _find_start(head: list[list[str]], lines: Sequence[int], file: str, options: Options) -> Start:
     width = min(max(map(len, head), default=0), MOST_COLUMNS)
     texts = np.array([(row + [""] * width)[:width] for row in head], object)
     gaps = Gaps(options.missing)
@@ -45,24 +62,23 @@ def find_start(head: list[list[str]], lines: Sequence[int], file: str, options: 
 
     if options.header == 0:
         return Start(None, 0, [])
-    if options.header is not None:
-        if options.header not in lines:
-            raise ValueError(f"{file} has no line {options.header} among its first {len(head)}.")
-        top = list(lines).index(options.header)
-    else:
-        top = _first_of_table(texts, kinds, measured)
-        named = [fold(cell) for cell in head[top][:MOST_COLUMNS]] == options.earlier.get("names")
-        verdict = named or _is_header(texts[top:], kinds[top:], measured)
-        if verdict is None:
-            word = texts[top, (measured & (kinds[top] == WORD)).argmax()]
-            raise ValueError(
-                f"{file}, line {lines[top]}: this could be a header, or a row of numbers with the "
-                f"stray cell {quoted(word)}. Pass --header {lines[top]}, or --header 0 for none."
-            )
+    if options.header is not None and options.header not in lines:
+        raise ValueError(f"{file} has no row that begins on line {options.header}.")
+    said = lines.index(options.header) if options.header else _named_before(texts, options)
+    top = _first_of_table(texts, kinds, measured) if said is None else said
+    is_header = said is not None or _is_header(texts[top:], kinds[top:], measured)
+    if options.earlier.get("header") == 0 and said is None:
+        is_header = name_of_position(0) in head[top]
+    if is_header is None:
+        word = texts[top, (measured & (kinds[top] == WORD)).argmax()]
+        raise ValueError(
+            f"{file}, line {lines[top]}: this could be a header, or a row of numbers with the "
+            f"stray cell {quoted(word)}. Pass --header {lines[top]}, or --header 0 for none."
+        )
     notes = []
-    if above := np.count_nonzero(filled < top):
-        notes.append(f"Skipped {counted(int(above), 'line')} above the table.")
-    if options.header is None and not verdict:
+    if above := int(np.count_nonzero(filled < top)):
+        notes.append(f"Skipped {counted(above, 'line')} above the table.")
+    if not is_header:
         notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
         return Start(None, top, notes)
     if _is_units(texts[top + 1 :], kinds[top + 1 :], measured):
@@ -71,66 +87,90 @@ def find_start(head: list[list[str]], lines: Sequence[int], file: str, options: 
     return Start(head[top], top + 1, notes)
 
 
+def _named_before(texts: Matrix, options: Options) -> int | None:
+    """The row that has the names of a header which the user pointed out in an earlier file."""
+    names = set(options.earlier.get("names", ()))
+    shared = (len(names.intersection(map(fold, row))) for row in (texts if names else ()))
+    return next((row for row, count in enumerate(shared) if count > 0.6 * len(names)), None)
+
+
 def _first_of_table(texts: Matrix, kinds: Matrix, measured: Mask) -> int:
     """The first row below any titles, comments and lines such as "Author,Ann"."""
     sizes = (kinds != EMPTY).sum(axis=1)
-    filled = np.flatnonzero(sizes)
-    usual = np.sort(sizes[filled])[len(filled) * 3 // 4]
+    usual = np.percentile(sizes[sizes > 0], 75, method="higher")
     words, numbers = ((kinds[:, measured] == kind).sum(axis=1) for kind in (WORD, NUMBER))
     wide = sizes >= max(min(usual, 2), 0.6 * usual)
     names = wide & (words > numbers)
-    comment = np.array([row[0].startswith(("# ", "//")) for row in texts])
+    comment = np.array([row[0].startswith(("# ", "//", "```")) for row in texts])
     comment &= ~(names & (sizes == usual) & ~np.roll(names, -1))  # NumPy's way to write a header
-    top = int((((wide | ((numbers > 0) & (words == 0))) & ~comment) * (sizes > 0)).argmax())
-    for row in range(top + 1, min(top + 12, len(sizes) - 1)):
-        apart = sizes[row - 1] == 0 and sizes[:row].max() <= 2 and words[row] == measured.sum()
-        if names[row] and (
-            apart
-            or sizes[row]
-            > sizes[top:row].max() + (kinds[top, 0] == EMPTY and sizes[top] > usual * 0.8)
-        ):
+    top = int(((wide | ((numbers > 0) & (words == 0))) & ~comment).argmax())
+    for row in np.flatnonzero(names[: min(top + 12, len(sizes) - 1)]).tolist():
+        if row <= top:
+            continue
+        above = sizes[top:row].max()
+        apart = sizes[row - 1] == 0 and (numbers[top:row] > 0).mean() <= (0.5 if above <= 2 else 0)
+        groups = row == top + 1 and _has_repeats(texts[top]) and not _has_repeats(texts[row])
+        # Units below a header do not outrank it by filling the corner above the row names.
+        wider = sizes[row] > above + (kinds[top, 0] == EMPTY and above > 2)
+        if apart or groups or wider:
             return row
     return top
+
+
+def _has_repeats(row: Matrix) -> bool:
+    cells = [cell for cell in row if cell.strip()]
+    return len(set(cells)) <= len(cells) / 2
 
 
 def _is_header(texts: Matrix, kinds: Matrix, measured: Mask) -> bool | None:
     """Whether the first row names the others, or `None` if that cannot be told."""
     words, numbers = (measured & (kinds[0] == kind) for kind in (WORD, NUMBER))
     if words.any():
-        return words.sum() >= numbers.sum() or _counts_up(texts[0, numbers]) or None
-    if numbers.sum() >= 2 and len(texts) > 1:  # years or wavelengths
-        rising = [_counts_up(row[numbers], evenly=True) for row in texts[:6]]
-        years = all(
-            cell.strip().isdecimal() and 1800 < float(cell) < 2200 for cell in texts[0, numbers]
-        )
-        from_zero = (
-            texts[0, numbers][0] == "0"
-            and (kinds[0] != WORD).all()
-            and any("." in "".join(row) for row in texts[1:6])
-        )
-        if rising[0] and not any(rising[1:]) and (numbers.sum() > 4 or years or from_zero):
-            return True
-    if measured.any() and (kinds[0, measured] != EMPTY).any():
-        return False
-    recurs = (texts[1:] == texts[0]).any(axis=0) & (kinds[0] == WORD)
-    return bool(2 * recurs.sum() <= (kinds[0] == WORD).sum())
+        return bool(words.sum() >= numbers.sum()) or _is_axis(texts[0, numbers]) or None
+    if numbers.any() and len(texts) > 1 and _numbers_are_names(texts[:6, numbers]):
+        return True
+    if not measured.any() or (kinds[0, measured] == EMPTY).all():
+        recurs = (texts[1:] == texts[0]).any(axis=0) & (kinds[0] == WORD)
+        return bool(2 * recurs.sum() <= (kinds[0] == WORD).sum())
+    # Dates that head columns of numbers are names too.
+    return bool(((kinds[0] == MOMENT) & (kinds[1:6] == NUMBER).any(axis=0)).any())
 
 
-def _counts_up(row: Matrix, *, evenly: bool = False) -> bool:
-    numbers = [read_number(cell) for cell in row]
-    steps = np.diff([np.nan if n is None else np.fmin(n.point, n.comma) % 1e300 for n in numbers])
-    if not steps.size or not ((steps > 0).all() or (steps < 0).all()):
-        return False
-    return bool(np.allclose(steps, steps[0], rtol=0.25)) or (not evenly and len(steps) > 5)
+def _numbers_are_names(texts: Matrix) -> bool:
+    """Whether the first row, unlike the next ones, is years, wavelengths or 0, 1, 2."""
+    first, below = _values(texts[0]), np.array([_values(row) for row in texts[1:]])
+    if list(texts[0]) == list(map(str, range(max(len(first), 2)))) and (below % 1 > 0).any():
+        return True
+    tiny = ~(np.abs(below) > 0.1 * np.abs(first))
+    sure = len(first) > 4 or _are_years(first) or bool(tiny.all())
+    return sure and _is_axis(texts[0]) and not any(map(_is_axis, texts[1:]))
+
+
+def _is_axis(row: Matrix) -> bool:
+    """Whether a row's numbers go one way, as years, in even steps, or too often for chance."""
+    steps = np.diff(values := _values(row))
+    one_way = steps.size > 0 and ((steps > 0).all() or (steps < 0).all())
+    even = one_way and len(steps) > 1 and np.allclose(steps, steps[0], rtol=0.1, atol=0)
+    return bool(even or (one_way and (len(steps) > 8 or _are_years(values))))
+
+
+def _are_years(values: Vector) -> bool:
+    return bool(((values > 1800) & (values < 2200) & (values % 1 == 0)).all())
+
+
+def _values(row: Matrix) -> Vector:
+    values = np.array([np.fmin(*n[:2]) if (n := read_number(cell)) else np.nan for cell in row])
+    return np.where(np.abs(values) < 1e300, values, np.nan)
 
 
 def _is_units(texts: Matrix, kinds: Matrix, measured: Mask) -> bool:
-    """Whether the first row has words, and nothing else, where the others have numbers."""
-    if len(kinds) < 2:
+    """Whether the first row has words or dashes, and nothing else, where others have numbers."""
+    if len(kinds) < 2 or not measured.any() or np.isin(kinds[0], (NUMBER, MOMENT))[measured].any():
         return False
-    words = (kinds[0, measured] == WORD).sum()
-    if not words or np.isin(kinds[0, measured], (NUMBER, MOMENT)).any():
-        return False
-    others = ~measured & (kinds[0] == WORD)
-    recurs = (texts[1:] == texts[0]).any(axis=0)
-    return bool(not recurs[others].any() and (words > 1 or not others.any()))
+    if set(map(str.strip, texts[0])) - {""} == {"-"}:
+        return not (texts[1:] == "-").any()
+    words, others = (texts[0, side & (kinds[0] == WORD)] for side in (measured, ~measured))
+    if len(words) == 1:  # It could as well be a stray cell in the first row.
+        return not others.size and not re.search(r"\d\d|\d[.,]\d|[ <>]\d", words[0])
+    recurs = (texts[1:] == texts[0]).any(axis=0) & (kinds[0] == WORD)
+    return len(words) > 1 and not recurs.any()

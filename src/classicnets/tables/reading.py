@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from classicnets.tables.cells import fold, spell
+from classicnets.tables.cells import Gaps, fold, spell
 from classicnets.tables.delimited import split_delimited
 from classicnets.tables.header import MOST_COLUMNS
-from classicnets.tables.table import ORIGIN, Options, Table, counted, quoted
+from classicnets.tables.table import ORIGIN, Options, Table, counted, listed, quoted
 from classicnets.tables.tidying import tidy
 from classicnets.tables.typed import open_arff, open_npy, open_parquet
 from classicnets.tables.workbook import split_workbook
@@ -93,18 +94,31 @@ def open_table(
     rows, columns = table.frame.shape
     if not rows or not columns:
         raise ValueError(f"{path.name} has no rows.")
+    table = _without_markers(table, options)
     table.notes.insert(
         0, f"Read {counted(rows, 'row')} and {counted(columns, 'column')} from {path.name}."
     )
+    _record_origin(table.frame, path, options)
+    return table
+
+
+def _record_origin(frame: pd.DataFrame, path: Path, options: Options) -> None:
+    """Leave on the frame what a `TableModel` needs for its messages, and to read such files again."""
+    origin = frame.attrs.setdefault(ORIGIN, {})
     said = {name: value for name, value in vars(options).items() if value not in (None, ())}
     del said["earlier"]
     if options.header:
-        said["names"] = [fold(name) for name in table.frame.columns[:MOST_COLUMNS]]
-    table.frame.attrs[ORIGIN] = table.frame.attrs.get(ORIGIN, {}) | {
-        "file": path.name,
-        "reading": said,
-    }
-    return table
+        said["names"] = [fold(name) for name in frame.columns[:MOST_COLUMNS]]
+    origin.update(file=path.name, reading=origin.get("reading", {}) | said)
+
+
+def _without_markers(table: Table, options: Options) -> Table:
+    """The table with the user's gap markers as NaN, however a cell spells -200."""
+    if not options.missing:
+        return table
+    marked = table.frame.isin([*options.missing, *Gaps(options.missing).numbers])
+    note = f"Read {listed(options.missing)} as a gap."
+    return replace(table, frame=table.frame.mask(marked), notes=[*table.notes, note])
 
 
 def _check(options: Options, path: Path) -> None:

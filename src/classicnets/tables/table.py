@@ -18,11 +18,13 @@ class Table:
         frame: Numbers as numbers, text as text and gaps as NaN.
         notes: Plain sentences on what was read and assumed.
         records: Gives each row of `frame` as the file spelled it.
+        verbatim: Gives the same as lines of CSV, if the file's own lines will do.
     """
 
     frame: pd.DataFrame
     notes: list[str]
     records: Callable[[], Iterator[list[str]]] = field(repr=False)
+    verbatim: Callable[[], Iterator[str]] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,11 @@ class TextColumn:
         self.codes[self.codes < 0] = len(distinct)
         self.texts = np.array([cells.unguard(cells.spell(v)) for v in self._distinct], object)
         self.counts = np.bincount(self.codes, minlength=len(self.texts))
-        self._folded = [cells.fold(text) for text in self.texts]
-        self.is_gap = np.array([text in self.gaps.words for text in self._folded])
+        self.folded = np.array([cells.fold(text) for text in self.texts], object)
+        self.is_gap = np.array([text in self.gaps.words for text in self.folded])
+        if "+" in self.texts:  # a test's result, or a grade
+            self.is_gap &= ~np.isin(self.texts, ["-", "--"])
+        self.unit, self._units = "", 0
 
     @cached_property
     def readings(self) -> dict[str, Vector]:
@@ -48,6 +51,7 @@ class TextColumn:
         for unit, count in zip(units[is_number], self.counts[is_number].tolist(), strict=True):
             tally[unit] += count
         self.unit = max(tally, key=tally.__getitem__, default="")
+        self._units = len(tally)
         odd = (units != self.unit) & (point != 0) & ~np.isin(point, self.gaps.numbers)
         point[odd] = comma[odd] = np.nan
         return {".": point, ",": comma}
@@ -60,7 +64,7 @@ class TextColumn:
     @cached_property
     def is_word(self) -> Mask:
         """Which distinct cells could be neither numbers nor gaps in a column of numbers."""
-        vague = np.array([text in cells.GAPS_AMONG_NUMBERS for text in self._folded])
+        vague = np.array([text in cells.GAPS_AMONG_NUMBERS for text in self.folded])
         return np.asarray(~(self.is_number | self.is_gap | vague))
 
     @cached_property
@@ -69,21 +73,30 @@ class TextColumn:
         if not any(map(cells.read_number, self.texts[:: len(self.texts) // 500 + 1])):
             return False
         numbers, words = self.counts[self.is_number], self.counts[self.is_word]
-        if any(map(cells.is_code, self.texts[self.is_number])):
+        spelled = self.texts[self.is_number]
+        if not numbers.size or (any(map(cells.is_code, spelled)) and "".join(spelled).isdecimal()):
             return False
         if not words.size:
             return True
-        if len(words) > FEW and words.sum() > 0.1 * numbers.sum():  # ticket numbers
-            return False
+        if len(words) > FEW and words.sum() > 0.1 * numbers.sum():
+            # Ticket numbers, unless the words are limits such as <0.5, or in a second unit.
+            trimmed = (text.lstrip("<>=≤≥~ ") for text in self.texts[self.is_word][:200])
+            return self._units <= 3 and bool(
+                np.mean([bool(cells.read_number(t)) for t in trimmed]) > 0.8
+            )
         if len(numbers) <= FEW and words.min() >= 3 and words.sum() > 0.05 * numbers.sum():
             whole = self.readings["."][self.is_number] % 1 == 0
             return not whole.all() and numbers.sum() >= words.sum()  # doors: 2, 3, 4, 5more
         return bool(numbers.sum() >= words.sum() or (len(numbers) > FEW and len(words) <= 3))
 
-    def votes(self, mark: str) -> int:
-        """How many cells are numbers only with this decimal mark."""
-        other = self.readings["," if mark == "." else "."]
-        return int(self.counts[self.is_number & np.isnan(other)].sum())
+    def needed_mark(self) -> str | None:
+        """The decimal mark with which more cells are numbers, if either."""
+        point, comma = (self.counts[~np.isnan(self.readings[mark])].sum() for mark in ".,")
+        return "." if point > comma else "," if comma > point else None
+
+    def first_doubtful(self) -> tuple[int, str] | None:
+        """The first cell, such as 1,234, whose value depends on the decimal mark."""
+        return self.first(self.is_number & (self.readings["."] != self.readings[","]))
 
     def first(self, chosen: Mask) -> tuple[int, str] | None:
         """The row and the text of the first of the chosen distinct cells."""
@@ -102,4 +115,6 @@ class TextColumn:
 
     def words(self) -> Vector:
         """Each row's text, or `None`."""
-        return np.asarray(np.where(self.is_gap, None, self.texts)[self.codes])  # type: ignore[call-overload]
+        words = self.texts.copy()
+        words[self.is_gap] = None
+        return np.asarray(words[self.codes])

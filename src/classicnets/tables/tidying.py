@@ -1,124 +1,165 @@
-"""From a file's cells to a table: which rows are data, and what each column holds."""
+"""From a file's cells to a table: the columns' names, and the numbers that the library left."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from classicnets._types import Indices, Mask, Matrix
+from classicnets._types import Indices, Mask, Vector
 from classicnets.tables.cells import Gaps, unguard
 from classicnets.tables.grid import Grid
-from classicnets.tables.rows import find_data_rows
+from classicnets.tables.rows import find_other_rows, rows_with_cells
 from classicnets.tables.table import (
     ORIGIN,
     Options,
     Table,
     counted,
     free_name,
-    listed,
     name_of_position,
     quoted,
 )
 from classicnets.tables.text_columns import TextColumn
 
-
-def tidy(grid: Grid, file: str, options: Options) -> Table:
-    """Drop what is not data, name the columns, and read the numbers that the library left."""
-    notes, gaps = list(grid.notes), Gaps(options.missing)
-    filled = grid.body.notna().to_numpy()
-    is_text = np.array([dtype.kind not in "iuf" for dtype in grid.body.dtypes])
-    rows = find_data_rows(grid, filled, is_text, file, notes)
-    names = _name_columns(grid, filled[rows], rows, file, notes)
-    body = grid.body if len(rows) == len(grid.body) else grid.body.iloc[rows]
-    body, lines = body.reset_index(drop=True), grid.lines[rows]
-
-    texts = {c: TextColumn(body[c], gaps) for c in names if is_text[c]}
-    numeric = {c: column for c, column in texts.items() if column.holds_numbers}
-    marks = _decimal_marks(numeric, grid, options, lines, file)
-    read, odd_cells = {}, {}
-    for c, column in texts.items():
-        if c in numeric and not (stray := column.first_stray(marks[c])):
-            read[c] = _whole_if_possible(column.numbers(marks[c]))
-            if column.unit:
-                notes.append(f"Read {quoted(names[c])} as numbers in {quoted(column.unit)}.")
-            continue
-        read[c] = pd.array(column.words(), dtype="str")
-        if c in numeric and stray:
-            odd_cells[names[c]] = [int(lines[stray[0]]), stray[1]]
-            del marks[c]
-    untouched = body[[c for c in names if c not in read]]
-    frame = pd.concat([untouched, pd.DataFrame(read, index=body.index)], axis=1)[list(names)]
-    frame = frame.set_axis(list(names.values()), axis=1)
-    if gaps.numbers:
-        marked = frame.isin(gaps.numbers)
-        frame = frame.mask(marked)
-        notes.append(
-            f"Read {listed(options.missing)} as a gap in {counted(int(marked.to_numpy().sum()), 'cell')}."
-        )
-    frame.attrs[ORIGIN] = {"odd_cells": odd_cells}
-
-    commas = [c for c in names if marks.get(c, None if is_text[c] else grid.decimal) == ","]
-    if commas:
-        notes.append("The decimal mark is a comma.")
-
-    def records() -> Iterator[list[str]]:
-        width = max(names) + 1
-        for row in grid.spelled(rows):
-            if len(row) != width:
-                row = (row + [""] * width)[:width]
-            for c in commas:  # rows.csv has one decimal mark, for its own numbers too.
-                row[c] = row[c].translate(_TO_POINT) if row[c].strip(".") else row[c]
-            yield row if width == len(names) else [row[c] for c in names]
-
-    return Table(frame, notes, records)
-
-
 _TO_POINT = str.maketrans(",", ".", ".")
 
 
+def tidy(grid: Grid, file: str, options: Options) -> Table:
+    """Keep the rows that are data, and decide what each column holds."""
+    notes, filled = list(grid.notes), grid.body.notna().to_numpy()
+    rows = rows_with_cells(grid, filled)
+    if not rows.size:
+        raise ValueError(f"{file} has a header, but no rows.")
+    if blank := len(filled) - len(rows):
+        notes.append(f"Skipped {counted(blank, 'empty row')}.")
+    texts = _text_columns(grid, rows, options)
+    other, remarks = find_other_rows(grid, rows, filled[rows], texts, file)
+    if other.all():
+        raise ValueError(f"{file} has a header, but no rows.")
+    if other.any():
+        rows, notes = rows[~other], notes + remarks
+        texts = _text_columns(grid, rows, options)
+    names = _name_columns(grid, filled[rows], grid.lines[rows], file, notes)
+
+    _check_short_rows(grid, rows[~filled[rows, max(names)]], max(names) + 1, file, notes)
+
+    numeric = {c: column for c, column in texts.items() if c in names and column.holds_numbers}
+    marks = _decimal_marks(numeric, grid, options, grid.lines[rows], file)
+    read, odd_cells = {}, {}
+    for c, column in texts.items():
+        stray = column.first_stray(marks[c]) if c in numeric else None
+        if c in numeric and not stray:
+            read[c] = _whole_if_possible(column.numbers(marks[c]))
+            if column.unit:
+                notes.append(f"Read {quoted(names[c])} as numbers in {quoted(column.unit)}.")
+        else:
+            read[c] = pd.array(column.words(), dtype="str")
+        if stray:
+            odd_cells[names[c]] = [int(grid.lines[rows[stray[0]]]), stray[1]]
+    frame = grid.body.drop(columns=list(read))
+    frame = frame if len(rows) == len(frame) else frame.iloc[rows].reset_index(drop=True)
+    odd_cells |= _infinities(frame, names, grid.lines[rows])
+    frame = pd.concat([frame, pd.DataFrame(read, index=frame.index)], axis=1)[list(names)]
+    frame = frame.set_axis(list(names.values()), axis=1)
+
+    parsed = grid.decimal if grid.separator else None
+    commas = [c for c in names if marks.get(c, None if c in texts else parsed) == ","]
+    commas = [c for c in commas if names[c] not in odd_cells]
+    if commas:
+        notes.append("The decimal mark is a comma.")
+    reading = {"decimal": ","} if commas else {}
+    frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": reading}
+    whole = frame.shape == grid.body.shape and not commas
+    records = partial(_records, grid, rows, list(names), commas, Gaps(options.missing))
+    return Table(frame, notes, records, grid.verbatim if whole else None)
+
+
+def _records(
+    grid: Grid, rows: Indices, kept: list[int], commas: list[int], gaps: Gaps
+) -> Iterator[list[str]]:
+    """The rows' own cells, but with a decimal point, as the numbers added to them will have."""
+    width = kept[-1] + 1
+    for row in grid.spelled(rows):
+        if len(row) != width:
+            row = (row + [""] * width)[:width]
+        for c in commas:
+            if "," in row[c] or (grid.separator and "." in row[c] and row[c] not in gaps):
+                row[c] = row[c].translate(_TO_POINT)
+        yield row if width == len(kept) else [row[c] for c in kept]
+
+
+def _check_short_rows(grid: Grid, rows: Indices, width: int, file: str, notes: list[str]) -> None:
+    """Some programs leave out the last cells if they are empty. Between spaces, any may be gone."""
+    if grid.is_even:
+        return
+    short = [
+        line
+        for line, row in zip(grid.lines[rows], grid.spelled(rows), strict=True)
+        if len(row) < width
+    ]
+    if short and grid.separator == " ":
+        raise ValueError(
+            f"{file}, line {short[0]} has fewer than {width} cells. Write NA for a gap."
+        )
+    if short:
+        notes.append(
+            f"Found {counted(len(short), 'row')} with fewer than {width} cells, the first on line "
+            f"{short[0]}. The last cells count as gaps."
+        )
+
+
+def _text_columns(grid: Grid, rows: Indices, options: Options) -> dict[int, TextColumn]:
+    gaps = Gaps(options.missing)
+    return {
+        c: TextColumn(grid.body[c].iloc[rows], gaps)
+        for c, dtype in enumerate(grid.body.dtypes.tolist())
+        if dtype.kind not in "iuf"
+    }
+
+
 def _name_columns(
-    grid: Grid, filled: Mask, rows: Indices, file: str, notes: list[str]
+    grid: Grid, filled: Mask, lines: Indices, file: str, notes: list[str]
 ) -> dict[int, str]:
     """The name of each column that has a name or a cell, by its position in the file."""
     counts = filled.sum(axis=0)
     header = [" ".join(unguard(cell).split()) for cell in grid.header or ()]
     last = int(np.flatnonzero(counts).max(initial=0))
-    if header and all(header) and last == len(header) and counts[last] == len(rows):
-        header.insert(0, "")  # R leaves no cell above its row names.
+    if header and all(header) and last == len(header) and counts[last] > 0.5 * len(lines):
+        if not _are_row_names(grid.body[0]):
+            raise ValueError(
+                f"{file}: the header has {counted(last, 'name')}, and the rows have {last + 1} "
+                "cells. Give every column a name."
+            )
+        header.insert(0, "")
     header += [""] * (len(counts) - len(header))
-    kept = [c for c, name in enumerate(header) if name or counts[c]]
+    kept = [c for c, count in enumerate(counts.tolist()) if count or header[c]]
     if not kept:
         raise ValueError(f"{file} has no rows.")
-    last = kept[-1]
-    if (
-        grid.separator
-        and not header[last]
-        and counts[last] < (0.5 if grid.header else 0.05) * len(rows)
-    ):
-        line = grid.lines[rows[filled[:, last].argmax()]]
+    share = counts[last] / max(len(lines), 1)
+    if grid.separator and last and not header[last] and share < (0.5 if grid.header else 0.05):
         raise ValueError(
-            f"{file}, line {line} has more cells than the {'header' if grid.header else 'others'}. "
-            f"If a cell holds {quoted(grid.separator)}, put it in quotes."
+            f"{file}, line {lines[filled[:, last].argmax()]} has more cells than the "
+            f"{'header' if grid.header else 'other lines'}. If a cell holds "
+            f"{quoted(grid.separator)}, put it in quotes."
         )
-    if (
-        empty := sum(c not in set(kept) for c in range(len(header)))
-        if len(kept) < len(header)
-        else 0
-    ):
+    if empty := len(counts) - len(kept):
         notes.append(f"Skipped {counted(empty, 'empty column')}.")
     names, taken, seen = {}, set(header), set()
     for position, c in enumerate(kept):
-        name = header[c]
+        names[c] = name = header[c]
         if not name or name in seen:
-            name = free_name(name or name_of_position(position), taken)
-            if header[c]:
-                notes.append(
-                    f"Two columns are named {quoted(header[c])}; the later is now {quoted(name)}."
-                )
+            names[c] = free_name(name or name_of_position(position), taken)
+            if name:
+                notes.append(f"The name {quoted(name)} came again, and is now {quoted(names[c])}.")
         seen.add(name)
-        names[c] = name
     return names
+
+
+def _are_row_names(column: pd.Series) -> bool:
+    """Whether a first column could be R's row names, which have no cell in the header."""
+    cells = column.dropna()
+    return cells.is_unique and (cells.dtype.kind == "O" or bool((cells % 1 == 0).all()))
 
 
 def _decimal_marks(
@@ -127,25 +168,29 @@ def _decimal_marks(
     """Each column's decimal mark: the one that its cells need, or else the file's."""
     if options.decimal:
         return dict.fromkeys(columns, options.decimal)
-    leads = {c: column.votes(",") - column.votes(".") for c, column in columns.items()}
-    lead = sum(leads.values())
-    usual = grid.decimal or ("," if lead > 0 else "." if lead < 0 else None)
-    usual = usual or ("." if grid.separator == "," else options.earlier.get("decimal"))
-    marks = {}
+    needed = {c: column.needed_mark() for c, column in columns.items()}
+    usual = grid.decimal or next(filter(None, needed.values()), None)
+    usual = usual or options.earlier.get("decimal") or ("." if grid.separator == "," else None)
     for c, column in columns.items():
-        mark = "," if leads[c] > 0 else "." if leads[c] < 0 else usual
-        if mark is None:
-            doubtful = column.is_number & (column.readings["."] != column.readings[","])
-            if first := column.first(doubtful):
-                if grid.separator == ";" or "," in first[1]:
-                    raise ValueError(
-                        f"{file}, line {lines[first[0]]}: the mark in {quoted(first[1])} could "
-                        "separate decimals or thousands. Pass --decimal point or --decimal comma."
-                    )
-        marks[c] = mark or "."
-    return marks
+        doubt = None if usual or needed[c] else column.first_doubtful()
+        if doubt and (grid.separator == ";" or "," in doubt[1]):
+            raise ValueError(
+                f"{file}, line {lines[doubt[0]]}: the mark in {quoted(doubt[1])} could separate "
+                "decimals or thousands. Pass --decimal point or --decimal comma."
+            )
+    return {c: needed[c] or usual or "." for c in columns}
 
 
-def _whole_if_possible(numbers: Matrix) -> Any:
+def _infinities(frame: pd.DataFrame, names: dict[int, str], lines: Indices) -> dict[str, Any]:
+    """The line and the spelling of the first infinity in each column that has one."""
+    infinite = np.isinf(frame).to_numpy(bool)
+    firsts = {c: infinite[:, c].argmax() for c in np.flatnonzero(infinite.any(axis=0)).tolist()}
+    return {
+        names[int(frame.columns[c])]: [int(lines[row]), str(frame.iat[row, c])]
+        for c, row in firsts.items()
+    }
+
+
+def _whole_if_possible(numbers: Vector) -> Vector:
     whole = (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all()
     return numbers.astype(np.int64) if whole else numbers

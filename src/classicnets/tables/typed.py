@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 import pandas as pd
@@ -20,17 +21,17 @@ def open_npy(path: Path, options: Options) -> Table:
     """An array of rows, or of records."""
     try:
         array = np.array(np.lib.format.open_memmap(path, "r"))  # Mapping checks the claimed size.
-    except (ValueError, EOFError, SyntaxError, OverflowError, TypeError) as error:
+    except (ValueError, EOFError, SyntaxError, TokenError, OverflowError, TypeError) as error:
         raise ValueError(f"{path.name} cannot be read as an array: {error}.") from error
     if array.dtype.names and array.ndim == 1:
-        return _table(pd.DataFrame(array), options)
+        return _table(pd.DataFrame(array))
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufU":
         raise ValueError(
             f"{path.name} holds {array.dtype} values of shape {array.shape}. "
             "A table is rows and columns of real numbers."
         )
     frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False), copy=False)
-    return _table(frame.rename(columns=name_of_position), options)
+    return _table(frame.rename(columns=name_of_position))
 
 
 def open_parquet(path: Path, options: Options) -> Table:
@@ -41,7 +42,7 @@ def open_parquet(path: Path, options: Options) -> Table:
     except (arrow.ArrowException, OSError) as error:
         raise ValueError(f"{path.name} cannot be read as Parquet: {error}") from error
     named = any(name is not None for name in frame.index.names)
-    return _table(frame.reset_index(drop=not named, allow_duplicates=True), options)
+    return _table(frame.reset_index(drop=not named, allow_duplicates=True))
 
 
 def open_arff(path: Path, options: Options) -> Table:
@@ -73,7 +74,7 @@ def open_arff(path: Path, options: Options) -> Table:
             frame[column] = numbers
         elif kind.startswith("{"):
             frame[column] = frame[column].astype("category")
-    table = _table(frame.set_axis(names, axis=1), options)
+    table = _table(frame.set_axis(names, axis=1))
     return Table(table.frame, table.notes, lambda: map(list, rows.values()))
 
 
@@ -96,24 +97,20 @@ def _arff_row(line: str, width: int, place: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def _table(source: pd.DataFrame, options: Options) -> Table:
+def _table(source: pd.DataFrame) -> Table:
     taken: set[str] = set()
     names = [free_name(str(name).strip(), taken) for name in source.columns]
-    frame = source = source.set_axis(names, axis=1)
-    if options.missing:
-        frame = source.mask(source.isin([*options.missing, *Gaps(options.missing).numbers]))
+    source = source.set_axis(names, axis=1)
 
     def records() -> Iterator[list[str]]:
         step = 2**18 // len(names) + 1
-        narrow = (source.dtypes == np.float32).all()  # As Python floats they would grow digits.
+        narrow = (source.dtypes == np.float32).to_numpy()
         for start in range(0, len(source), step):
             block = source.iloc[start : start + step]
-            cells = (
-                block.to_numpy().astype(str).astype(object)
-                if narrow
-                else block.to_numpy(object, copy=True)
-            )
+            cells = block.to_numpy(object, copy=True)
+            # As Python floats, these would grow digits that they never had.
+            cells[:, narrow] = block.loc[:, narrow].to_numpy().astype(str)
             cells[block.isna().to_numpy()] = None
             yield from ([spell(cell) for cell in row] for row in cells.tolist())
 
-    return Table(frame, [], records)
+    return Table(source.copy(deep=False), [], records)

@@ -22,10 +22,11 @@ def split_workbook(path: Path, options: Options) -> Grid:
     rows = sheet.to_python(skip_empty_area=False)
     head = [[spell(cell) for cell in row] for row in rows[: HEAD_ROWS + (options.header or 0)]]
     start = find_start(head, range(1, len(head) + 1), path.name, options)
-    if start.row >= len(rows):
-        raise ValueError(f"{path.name} has a header, but no rows.")
     cells = np.array(rows[start.row :], object)
     body = pd.DataFrame(np.where(cells == "", np.nan, cells), dtype=object).infer_objects()
+    numbers = body.select_dtypes("float")
+    whole = numbers.columns[((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()]
+    body = body.astype(dict.fromkeys(whole, "int64"))  # A workbook keeps every number as a float.
     return Grid(
         start.header,
         body,
@@ -40,11 +41,11 @@ def _choose(book: calamine.CalamineWorkbook, file: str, options: Options) -> cal
     names = [name for name in kinds if kinds[name].typ == calamine.SheetTypeEnum.WorkSheet]
     if options.sheet is not None:
         if name := _find(options.sheet, names):
-            return book.get_sheet_by_name(name)
+            return _load(book, name)
         raise ValueError(
             f"{file} has no worksheet {quoted(options.sheet)}. It has {listed(names, 30)}."
         )
-    filled = {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).height}
+    filled = {name: sheet for name in names if (sheet := _load(book, name)).height}
     if not filled:
         raise ValueError(f"{file} is empty.")
     if len(filled) == 1:
@@ -54,6 +55,10 @@ def _choose(book: calamine.CalamineWorkbook, file: str, options: Options) -> cal
     raise ValueError(
         f"{file} has several worksheets: {listed(filled, 30)}. Choose one with --sheet."
     )
+
+
+def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _find(wanted: str | int | None, names: list[str]) -> str | None:

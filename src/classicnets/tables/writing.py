@@ -1,8 +1,10 @@
 """Writing a table's rows back, with a model's answers beside them."""
 
 import csv
-from itertools import islice
-from typing import Any, TextIO
+from collections.abc import Iterable
+from itertools import islice, product
+from types import SimpleNamespace
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -20,32 +22,40 @@ def write_rows(table: Table, added: pd.DataFrame, stream: TextIO) -> None:
     """
     frame = table.frame
     if len(added) != len(frame):
-        raise ValueError(f"The table has {len(frame):,} rows, but {len(added):,} were added.")
-    names = [*frame.columns, *added_names(frame.columns, added.columns)]
+        raise ValueError(f"The table has {len(frame):,} rows, and the answers {len(added):,}.")
+    names = [*frame.columns, *_added_names(frame.columns, map(str, added.columns))]
     own_texts, added_texts = _distinct_texts(frame), _distinct_texts(added)
     texts = [names, *own_texts.values(), *added_texts.values()]
     if not all("".join(some).isascii() for some in texts) and not stream.isatty():
         stream.write("\ufeff")  # Without this mark, Excel takes UTF-8 for a local code page.
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(guard, names))
+    stream.write(_lines([list(map(guard, names))])[0] + "\n")
 
     risky = [c for c, some in own_texts.items() if any(map(FORMULA.match, some))]
+    verbatim = table.verbatim() if table.verbatim and not risky else None
     records, step = table.records(), CELLS_PER_BLOCK // len(names) + 1
     for start in range(0, len(frame), step):
-        rows = list(islice(records, step))
-        for c in risky:
-            for row in rows:
+        if verbatim:
+            own = [line.removesuffix("\n") for line in islice(verbatim, step)]
+        else:
+            rows = list(islice(records, step))
+            for c, row in product(risky, rows):
                 row[c] = guard(row[c])
+            own = _lines(rows)
         answers = [_spelled(column) for _, column in added.iloc[start : start + step].items()]
-        for row, cells in zip(rows, zip(*answers, strict=True), strict=False):
-            row.extend(cells)
-        writer.writerows(rows)
+        stream.write("\n".join(map(",".join, zip(own, *answers, strict=True))) + "\n")
 
 
-def added_names(own: Any, added: Any) -> list[str]:
-    """The added columns' names, numbered where the user has a column of that name."""
-    taken = {fold(str(name)) for name in own}
-    return [str(name) + free_name(fold(str(name)), taken)[len(fold(str(name))) :] for name in added]
+def _lines(rows: Iterable[list[str]]) -> list[str]:
+    """Each row as CSV, without its line end."""
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)
+    return [line[:-2] for line in lines]
+
+
+def _added_names(own: Iterable[str], added: Iterable[str]) -> list[str]:
+    """The added columns' names, numbered where the user has that name in any letter case."""
+    taken = set(map(fold, own))
+    return [name + free_name(fold(name), taken).removeprefix(fold(name)) for name in added]
 
 
 def guard(text: str) -> str:
@@ -69,5 +79,6 @@ def _spelled(column: pd.Series) -> list[str]:
         numbers = column.to_numpy(float, na_value=np.nan).tolist()
         return [form.format(number) if number == number else "" for number in numbers]
     codes, distinct = pd.factorize(column)
-    spelled: list[str] = np.array([*map(guard, map(spell, distinct)), ""], object)[codes].tolist()
+    texts = _lines([text] if (text := guard(spell(value))) else [] for value in distinct)
+    spelled: list[str] = np.array([*texts, ""], object)[codes].tolist()
     return spelled

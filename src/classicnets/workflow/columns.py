@@ -13,6 +13,8 @@ from classicnets.tables.cells import fold, is_plain_number, spell
 from classicnets.tables.table import ORIGIN, listed, name_of_position, quoted
 from classicnets.tables.text_columns import FEW, TextColumn
 
+LARGEST = 1e300  # so that the difference of two cells is finite
+
 Name = str | int
 """A column's name, or its position from 1."""
 
@@ -111,12 +113,12 @@ def numbers_of(column: pd.Series) -> Vector:
         numbers = ((column - start) / pd.Timedelta(days=1)).to_numpy(np.float64)
     else:
         text = TextColumn(column)
-        mark = "," if text.votes(",") > text.votes(".") else "."
+        mark = text.needed_mark() or "."
         if stray := text.first_stray(mark):
             raise stray_cell(column, *stray)
         numbers = text.numbers(mark)
-    if np.isinf(numbers).any():
-        row = int(np.isinf(numbers).argmax())
+    if (beyond := np.abs(numbers) > LARGEST).any():
+        row = int(beyond.argmax())
         raise stray_cell(column, row, str(numbers[row]))
     return numbers
 
@@ -124,7 +126,7 @@ def numbers_of(column: pd.Series) -> Vector:
 def stray_cell(column: pd.Series, row: int, cell: str) -> ValueError:
     """The error for a cell that has no place among numbers."""
     origin = column.attrs.get(ORIGIN, {})
-    line, known = origin.get("odd_cells", {}).get(column.name, (None, None))
+    line, known = origin.get("odd_cells", {}).get(str(column.name), (None, None))
     place = f"line {line}" if known == cell else f"row {row + 1}"
     place = f"{origin['file']}, {place}" if "file" in origin else place.capitalize()
     return ValueError(
@@ -135,7 +137,7 @@ def stray_cell(column: pd.Series, row: int, cell: str) -> ValueError:
 
 def level_key(text: str) -> str:
     """What two spellings of one category share: " Male" is "male", and 07 is 7.0."""
-    key = fold(text)
+    key = fold(text).removesuffix(".") or "."
     if is_plain_number(key) and len(key) < 300:
         return str(int(key)) if key.lstrip("+-").isdecimal() else spell(float(key))
     return key

@@ -11,6 +11,7 @@ from classicnets._core.state import Kind, Shaped, Stateful
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.tables.table import ORIGIN, counted, listed, name_of_position, quoted
 from classicnets.workflow.columns import (
+    LARGEST,
     Column,
     find_names,
     is_numeric,
@@ -24,6 +25,7 @@ from classicnets.workflow.roles import MOST_LEVELS, Role
 OTHER = "(other)"
 ROLES = ("number", "category", "target", "label", "ignored")
 CELLS_PER_BLOCK = 2**21
+FARTHEST = 1e15  # whose square float32 can still hold and add up
 
 
 class Encoder(Stateful):
@@ -121,12 +123,9 @@ class Encoder(Stateful):
     def locate(self, frame: pd.DataFrame) -> Indices:
         """Where each column of the training table lies in `frame`, or -1 if it may be absent."""
         names = names_of(frame)
-        places = find_names(self.names_, names)
-        if (
-            names == list(map(name_of_position, range(len(names))))
-            and len(names) != len(self.names_)
-        ) or (places < 0).all():
-            places = self._by_position(names, places)
+        places = self._by_position(names)
+        if places is None:
+            places = find_names(self.names_, names)
         absent = np.flatnonzero((places < 0) & (np.diff(self._starts) > 0))
         if absent.size:
             file = frame.attrs.get(ORIGIN, {}).get("file", "The table")
@@ -181,18 +180,15 @@ class Encoder(Stateful):
     def _with_role(self, *roles: str) -> Indices:
         return np.flatnonzero(np.isin(self.roles_, roles))
 
-    def _by_position(self, names: list[str], places: Indices) -> Indices:
-        """Match a table without a header: it has every column, or all but the answers."""
-        if names != list(map(name_of_position, range(len(names)))) and names != list(
-            map(str, range(len(names)))
-        ):
-            return places
+    def _by_position(self, names: list[str]) -> Indices | None:
+        """Match a table without a header, if it has every column or all but the answers."""
+        nameless = all(name == name_of_position(c) for c, name in enumerate(names))
         for roles in (ROLES, ("number", "category", "ignored"), ("number", "category")):
-            if len(columns := self._with_role(*roles)) == len(names):
-                places = np.full(len(places), -1)
+            if nameless and len(columns := self._with_role(*roles)) == len(names):
+                places = np.full(len(self.names_), -1)
                 places[columns] = np.arange(len(names))
-                break
-        return places
+                return places
+        return None
 
     def _number_blocks(
         self, frame: pd.DataFrame, places: Indices
@@ -206,7 +202,7 @@ class Encoder(Stateful):
         for start in range(0, len(columns), step):
             some = columns[start : start + step]
             block = frame.iloc[:, places[some]].to_numpy(np.float64, na_value=np.nan)
-            for c in some[np.isinf(block).any(axis=0)]:
+            for c in some[(np.abs(block) > LARGEST).any(axis=0)]:
                 numbers_of(frame.iloc[:, places[c]])  # raises, with the cell's place
             yield self._starts[some], block
 
@@ -215,7 +211,7 @@ class Encoder(Stateful):
             values = np.where(np.isnan(values), self.means_[inputs], values)
         with np.errstate(over="ignore"):
             scaled = (values - self.offsets_[inputs]) / self.scales_[inputs]
-        low, high = (0, 1) if self.scaling == "unit" else (-3e38, 3e38)
+        low, high = (0, 1) if self.scaling == "unit" else (-FARTHEST, FARTHEST)
         return np.asarray(scaled.clip(low, high, out=scaled), np.float32)
 
     @staticmethod
@@ -256,8 +252,10 @@ def measure(block: Matrix, scaling: str | None) -> tuple[Vector, Vector, Vector]
     means = low + mean * span
     if scaling == "unit":
         return means, low, span
-    if scaling is None:
-        return means, np.zeros_like(means), np.ones_like(means)
     unit -= mean
     spread = np.sqrt(np.square(unit, out=unit).sum(axis=0, where=present) / counts) * span
-    return means, means, np.where(spread > 0, spread, 1.0)
+    spread[spread == 0] = 1.0
+    # A model that scales for itself gets the user's numbers, unless float32 would spoil them.
+    spoiled = (np.abs(means) > 1e4 * spread) | (span > 1e10) | (span < 1e-10)
+    scaled = spoiled if scaling is None else True
+    return means, np.where(scaled, means, 0.0), np.where(scaled, spread, 1.0)

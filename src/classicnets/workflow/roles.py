@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from classicnets._types import Matrix, Vector
+from classicnets._types import Mask, Matrix, Vector
 from classicnets.tables.cells import is_moment
 from classicnets.tables.table import quoted
 from classicnets.tables.text_columns import TextColumn
-from classicnets.workflow.columns import is_numeric, levels_of
+from classicnets.workflow.columns import LARGEST, is_numeric, levels_of
 
 MOST_LEVELS = 32
 
@@ -18,6 +18,7 @@ _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
 _IDENTIFIERS = {"id", "uid", "uuid", "guid", "zip", "zipcode", "postcode", "phone", "isbn", "sku"}
 _PERHAPS_IDENTIFIERS = {"no", "nr", "number", "key", "code", "row", "serial", "#"}
 _MOMENTS = {"date", "time", "timestamp", "datetime", "created", "updated", "epoch"}
+_TELLING = re.compile("|".join({*_IDENTIFIERS, *_PERHAPS_IDENTIFIERS, *_MOMENTS, "unnamed"}), re.I)
 
 
 class Role(NamedTuple):
@@ -28,7 +29,7 @@ class Role(NamedTuple):
 NUMBER = Role("number", "numbers")
 COUNTER = Role("ignored", "it counts the rows")
 EMPTY = Role("ignored", "every cell is empty")
-CONSTANT = Role("ignored", "the same in every row")
+CONSTANT = Role("ignored", "it has only one value")
 IDENTIFIER = Role("ignored", "an identifier")
 MOMENT = Role("ignored", "dates or times")
 
@@ -54,38 +55,48 @@ def choose_roles(frame: pd.DataFrame, names: list[str], given: dict[int, Role]) 
 
 
 def _number_roles(block: Matrix, names: list[str]) -> list[Role]:
-    """The roles of columns of numbers. Only the few that might be identifiers cost more."""
+    """The roles of columns of numbers. Only the few that might be identifiers are looked into."""
+    block = block.clip(-LARGEST, LARGEST)
     low, high = np.fmin.reduce(block), np.fmax.reduce(block)
-    roles = np.empty(len(names), object)
-    roles.fill(NUMBER)
-    whole = ~(np.abs(block[:1000] - np.rint(np.nan_to_num(block[:1000]))) > 0).any(axis=0)
-    for c in np.flatnonzero(whole & (low < high)).tolist():
-        words = [word.lower() for word in _WORDS.findall(names[c])]
-        roles[c] = _whole_number_role(block[:, c], high[c] - low[c], words)
+    roles = [NUMBER] * len(names)
     for c in np.flatnonzero(~(low < high)).tolist():
         roles[c] = EMPTY if np.isnan(low[c]) else CONSTANT
-    return list(roles)
+    whole = np.flatnonzero(~(block[:1000] % 1 > 0).any(axis=0) & (low < high))
+    counts = _counts_rows(block[:, whole], high[whole] - low[whole])
+    for c, is_counter in zip(whole.tolist(), counts.tolist(), strict=True):
+        if is_counter:
+            roles[c] = COUNTER
+        elif _TELLING.search(names[c]):
+            roles[c] = _role_by_name(block[:, c], names[c])
+    return roles
 
 
-def _whole_number_role(values: Vector, span: float, words: list[str]) -> Role:
-    rows = len(values)
-    if rows >= 10 and np.isfinite(span) and span >= 9:
-        if np.count_nonzero(np.diff(values) == 1) >= 0.9 * (rows - 1) and span >= rows / 10:
-            return COUNTER
-        if rows >= 20 and span == rows - 1 and len(np.unique(values)) == rows:
-            return COUNTER
-    last = words[-1] if words else ""
-    if last in _IDENTIFIERS | _PERHAPS_IDENTIFIERS or words[:1] in (["id"], ["unnamed"]):
-        distinct = len(np.unique(values))
-        if distinct >= 0.9 * rows or (
-            last in _IDENTIFIERS and distinct > min(MOST_LEVELS, rows / 2)
-        ):
-            return IDENTIFIER
-        if last in _IDENTIFIERS:
-            return Role("category", f"{distinct} codes")
-    if _MOMENTS.intersection(words) and np.nanmin(values) > (
-        19_000_000 if "date" in words else 3e8
-    ):
+def _counts_rows(block: Matrix, spans: Vector) -> Mask:
+    """Which columns of whole numbers go 1, 2, 3, or would if the rows were sorted."""
+    rows, steps = len(block), np.diff(block, axis=0)
+    rising = ((steps > 0).sum(axis=0) >= 0.9 * (rows - 1)) & ((steps == 1).sum(axis=0) > rows / 2)
+    once = (block == np.fmax.reduce(block)).sum(axis=0) == 1  # Hours and months come round again.
+    counts = rising & once & (spans >= max(9, rows / 10))
+    # So many measurements in so small a range would tie: about rows² / (2 span) times.
+    crowded = (spans >= rows - 1) & ((rows**2 > 40 * spans) | ((spans == rows - 1) & (rows >= 20)))
+    counts[crowded] |= (np.diff(np.sort(block[:, crowded], axis=0), axis=0) > 0).all(axis=0)
+    return np.asarray(counts)
+
+
+def _role_by_name(values: Vector, name: str) -> Role:
+    """The role of whole numbers whose name suggests an identifier or a date."""
+    words = [word.lower() for word in _WORDS.findall(name)] or [""]
+    values = values[~np.isnan(values)]
+    distinct, least = len(np.unique(values)), values.min()
+    if words[-1] in _IDENTIFIERS or words[0] == "id":
+        few = distinct <= min(MOST_LEVELS, len(values) / 2)
+        return Role("category", f"{distinct} codes") if few else IDENTIFIER
+    if words[-1] in _PERHAPS_IDENTIFIERS or words[0] == "unnamed":
+        return IDENTIFIER if distinct >= 0.9 * len(values) else NUMBER
+    if words[-1].endswith("id") and distinct == len(values) >= 50:
+        return IDENTIFIER
+    # Seconds since 1970, or a spreadsheet's days since 1900, or 20240131.
+    if (_MOMENTS.intersection(words) and least > 3e8) or ("date" in words and least > 10_000):
         return MOMENT
     return NUMBER
 
@@ -104,10 +115,12 @@ def _text_role(column: pd.Series, name: str) -> Role:
     if not declared and sum(map(is_moment, sample)) > 0.8 * len(sample):
         return MOMENT
     if not declared and text.holds_numbers:
+        mark = text.needed_mark() or "."
+        # The encoder names a stray cell when it comes to read the numbers.
         return (
-            _number_roles(text.numbers(".")[:, None], [name])[0]
-            if not text.first_stray(".")
-            else NUMBER
+            NUMBER
+            if text.first_stray(mark)
+            else _number_roles(text.numbers(mark)[:, None], [name])[0]
         )
     counts = levels_of(text).counts
     distinct, filled = len(counts), counts.sum()
@@ -120,4 +133,6 @@ def _text_role(column: pd.Series, name: str) -> Role:
         return Role("ignored", "an identifier or a name: most cells differ")
     if np.sort(counts)[-MOST_LEVELS:].sum() < 0.25 * filled:
         return Role("ignored", f"{distinct:,} different values, none of them common")
+    if distinct > MOST_LEVELS and not declared and text.is_number[text.codes].mean() > 0.5:
+        return Role("ignored", "codes: digits with leading zeros, or mixed with letters")
     return Role("category", f"{distinct:,} categories")

@@ -16,8 +16,7 @@ from classicnets._core.checks import check_row_weights
 from classicnets._core.state import Kind, Maybe, Stateful
 from classicnets._core.training import Steps
 from classicnets._types import Matrix, Rows
-from classicnets.tables.cells import spell
-from classicnets.tables.table import ORIGIN, counted, listed, quoted
+from classicnets.tables.table import ORIGIN, listed, quoted
 from classicnets.workflow.answers import answers_of, as_columns
 from classicnets.workflow.columns import (
     Column,
@@ -25,14 +24,13 @@ from classicnets.workflow.columns import (
     as_frame,
     classes_of,
     find_names,
-    level_key,
     names_of,
     position_of,
     several,
 )
 from classicnets.workflow.encoder import Encoder
 from classicnets.workflow.roles import Role, choose_roles
-from classicnets.workflow.targets import Targets
+from classicnets.workflow.targets import Targets, find_answers, spelled_like
 
 Names = Name | Iterable[Name]
 
@@ -168,21 +166,14 @@ class TableModel(Stateful, BaseEstimator):
 
     def truth(self, frame: Rows, target: Any = None) -> tuple[Matrix, Matrix]:
         """A table's own answers, spelled as `predict` spells them, and which rows have one."""
-        if self._encoder and self.targets_ is None:
-            raise ValueError("This model was fitted without a target.")
-        assert self.targets_ is not None
-        frame = as_frame(frame)
-        values, known = self.targets_.read(
-            _answers(frame, self.targets_.names_ if target is None else target)[0]
+        if not hasattr(self, "targets_") or self.targets_ is None:
+            raise ValueError("This model has not been fitted to a target.")
+        answers, _ = find_answers(
+            as_frame(frame), self.targets_.names_ if target is None else target
         )
+        values, known = self.targets_.read(answers)
         if is_classifier(self) and values.ndim == 1:
-            classes = {level_key(spell(name)): name for name in self.classes_.tolist()}
-            codes, found = pd.factorize(values)
-            same = [classes.get(level_key(spell(name)), name) for name in found.tolist()]
-            words = any(isinstance(name, str) for name in [*same, *classes.values()])
-            values = (
-                np.array([spell(name) for name in same], object) if words else np.array(same)
-            )[codes]
+            values = spelled_like(values, self.classes_)
         return values, known
 
     @_if_model_has("impute")
@@ -267,7 +258,7 @@ class TableModel(Stateful, BaseEstimator):
         tags, scaling = get_tags(model), getattr(model, "_scaling", "standard")
         known, positions = np.ones(len(frame), bool), []
         if target is not None:
-            answers, positions = _answers(frame, target)
+            answers, positions = find_answers(frame, target)
             targets = Targets().fit(answers, model, scaling)
             values, known = targets.read(answers)
             if not known.any():
@@ -290,7 +281,9 @@ class TableModel(Stateful, BaseEstimator):
             options["X_val"] = encoder.encode(held)
             if targets:
                 given = options.get("y_val")
-                values, known = targets.read(_answers(held, target if given is None else given)[0])
+                values, known = targets.read(
+                    find_answers(held, target if given is None else given)[0]
+                )
                 options.update(X_val=options["X_val"][known], y_val=targets.encode(values[known]))
         self.encoder_, self.targets_, self.model_ = encoder, targets, model
         self.reading_: dict[str, Any] = frame.attrs.get(ORIGIN, {}).get("reading", {})
@@ -321,8 +314,7 @@ class TableModel(Stateful, BaseEstimator):
             self.model_.label_nodes(rows[known], labels[known])
 
     def _in_target_units(self, outputs: Matrix) -> Matrix:
-        supervised = self.targets_ is not None and is_regressor(self.model_)
-        return self.targets_.decode(outputs) if supervised and self.targets_ else outputs
+        return self.targets_.decode(outputs) if self.targets_ and is_regressor(self) else outputs
 
     def _check_state(self) -> None:
         super()._check_state()
@@ -331,32 +323,6 @@ class TableModel(Stateful, BaseEstimator):
 
 
 _HEADINGS = {"number": "Numbers", "category": "Categories", "target": "Target", "label": "Label"}
-
-
-def _answers(frame: pd.DataFrame, target: Any) -> tuple[pd.DataFrame, list[int]]:
-    """The answers that `target` names or holds, and where they lie in `frame`."""
-    names = names_of(frame)
-    named = isinstance(target, str | int | np.integer | pd.Index)
-    if isinstance(target, list | tuple):
-        named = len(target) != len(frame) or (
-            len(set(map(str, target))) == len(target)
-            and all(isinstance(name, str) and name in names for name in target)
-        )
-        named = named and 0 < len(target) <= len(names)
-    if named:
-        positions = [position_of(names, column) for column in several(target)]
-        return frame.iloc[:, positions], positions
-    answers = pd.DataFrame(target).infer_objects()
-    if len(answers) != len(frame):
-        raise ValueError(
-            f"The table has {counted(len(frame), 'row')}, and the target has {len(answers):,}."
-        )
-    if not isinstance(answers.columns[0], str):
-        return answers.rename(
-            columns=lambda c: "target" if answers.shape[1] == 1 else str(c + 1)
-        ), []
-    # Answers that are also a column of the table must not be trained on.
-    return answers, [names.index(name) for name in answers.columns if name in names]
 
 
 def _nothing_to_learn(frame: pd.DataFrame, columns: list[Column]) -> str:

@@ -8,8 +8,19 @@ import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 
 from classicnets._core.state import Kind, Maybe, Shaped, Stateful
-from classicnets._types import Mask, Matrix
-from classicnets.workflow.columns import classes_of, numbers_of, target_kind
+from classicnets._types import Mask, Matrix, Vector
+from classicnets.tables.cells import spell
+from classicnets.tables.table import counted, quoted
+from classicnets.tables.text_columns import FEW
+from classicnets.workflow.columns import (
+    classes_of,
+    level_key,
+    names_of,
+    numbers_of,
+    position_of,
+    several,
+    target_kind,
+)
 from classicnets.workflow.encoder import measure
 
 
@@ -27,6 +38,12 @@ class Targets(Stateful):
         self.names_ = [str(name) for name in targets.columns]
         self.offsets_: Matrix | None = None
         self.scales_: Matrix | None = None
+        for _, column in targets.items() if is_classifier(model) else ():
+            if column.dtype.kind == "f" and column.nunique() > FEW and (column % 1 > 0).any():
+                raise ValueError(
+                    f"Column {quoted(column.name)} holds measurements, and a "
+                    f"{type(model).__name__} predicts classes. Use a regressor."
+                )
         if is_classifier(model) or (
             not is_regressor(model) and target_kind(targets.iloc[:, 0]) == "classes"
         ):
@@ -60,3 +77,44 @@ class Targets(Stateful):
         if self.scales_ is None or self.offsets_ is None:
             return outputs
         return np.asarray(outputs * self.scales_ + self.offsets_)
+
+
+def find_answers(frame: pd.DataFrame, target: Any) -> tuple[pd.DataFrame, list[int]]:
+    """The answers that `target` names or holds, and where they lie in `frame`."""
+    names = names_of(frame)
+    if _is_naming(target, names, len(frame)):
+        positions = [position_of(names, column) for column in several(target)]
+        return frame.iloc[:, positions], positions
+    answers = pd.DataFrame(target).infer_objects()
+    if len(answers) != len(frame):
+        raise ValueError(
+            f"The table has {counted(len(frame), 'row')}, and the target has {len(answers):,}."
+        )
+    if isinstance(answers.columns[0], str):
+        # Answers that are also a column of the table must not be trained on.
+        return answers, [names.index(name) for name in answers.columns if name in names]
+    numbered = [str(c + 1) for c in range(answers.shape[1])]
+    return answers.set_axis(numbered if len(numbered) > 1 else ["target"], axis=1), []
+
+
+def _is_naming(target: Any, names: list[str], rows: int) -> bool:
+    """Whether `target` names columns, as opposed to holding an answer for each row."""
+    if not isinstance(target, list | tuple | pd.Index):
+        return isinstance(target, str | int | np.integer)
+    if not 0 < len(target) <= len(names):
+        return False
+    return len(target) != rows or all(isinstance(name, str) and name in names for name in target)
+
+
+def spelled_like(labels: Vector, classes: Vector) -> Vector:
+    """`labels`, with each that is one of `classes` in that class's own spelling and type."""
+    known = {level_key(spell(name)): name for name in classes.tolist()}
+    codes, distinct = pd.factorize(labels)
+    same = [known.get(level_key(spell(name)), name) for name in distinct.tolist()]
+    if classes.dtype.kind in "OU":
+        return np.asarray(np.array([spell(name) for name in same], object)[codes])
+    # Among numbered classes, a word is only a class that the model cannot predict.
+    stranger = max(known.values()) + 1
+    return np.asarray(
+        np.array([stranger if isinstance(name, str) else name for name in same])[codes]
+    )

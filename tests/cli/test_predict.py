@@ -1,0 +1,80 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import classicnets as cn
+
+ROWS = "".join(f"{n:03};{n % 7},5;{-200 if n == 4 else n % 5};{'ab'[n % 2]}\n" for n in range(30))
+
+
+@pytest.fixture
+def fitted(tmp_path, command):
+    """A table, and the folder that `fit som` made of it."""
+    (data := tmp_path / "data.csv").write_text("id;x;y;kind\n" + ROWS)
+    assert command("fit", "som", data, "--missing", "-200", "--out", tmp_path / "out").status == 0
+    return data, tmp_path / "out"
+
+
+def test_predict_repeats_rows_csv_with_no_flags_and_reads_it_too(fitted, command):
+    data, out = fitted
+    rows = (out / "rows.csv").read_text()
+    assert "\n004,4.5,-200,a," in rows
+    assert command("predict", out / "model.safetensors", data) == (0, rows, "")
+    again = command("predict", out / "model.safetensors", out / "rows.csv").out
+    again = pd.read_csv(io.StringIO(again))
+    assert again["distance_2"].equals(again["distance"])
+
+
+def test_new_rows_and_mistakes(fitted, command):
+    data, out = fitted
+    model, target = out / "model.safetensors", out / "new.csv"
+    data.write_text("KIND,y,x\nc,1,2.5\n")
+    outcome = command("predict", model, data, "--out", target)
+    assert (outcome.status, outcome.out) == (0, "")
+    assert 'never saw, which count as gaps: "c"' in outcome.err
+    whole = target.read_text()
+    assert whole.startswith("KIND,y,x,node,")
+
+    data.write_text("kind,y\na,1\n")
+    outcome = command("predict", model, data, "--out", target)
+    assert outcome.status == 2
+    assert 'data.csv lacks 1 column that the model uses: "x"' in outcome.err
+    assert target.read_text() == whole
+    for path in (data, model):
+        assert "overwrite the input" in command("predict", model, data, "--out", path).err
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("7,3\n1,5\n2,9\n4,2\n", {"header": 1}),
+        ("a,b\nc,d\nc,e\na2,d\n", {"header": 0, "separator": ","}),
+        ("a;b\n1,234;5\n2,500;7\n", {"decimal": ","}),
+        ("a:b\n1:5\n2:7\n", {"separator": ":"}),
+        ("город,b\n1,5\n2,7\n", {"encoding": "cp1251"}),
+    ],
+)
+def test_reading_options_are_remembered(tmp_path, command, text, options):
+    data, saved, out = tmp_path / "data.csv", tmp_path / "model", tmp_path / "rows.csv"
+    data.write_bytes(text.encode("cp1251"))
+    frame = cn.read_table(data, **options)
+    model = cn.TableModel(cn.SOM(shape=(2, 2), n_jobs=1, random_state=0)).fit(frame)
+    cn.save(model, saved)
+    assert command("predict", saved, data, "--out", out).status == 0
+    again = pd.read_csv(io.StringIO(command("predict", saved, out).out.lstrip("\ufeff")))
+    for name in ("distance", "distance_2"):
+        np.testing.assert_allclose(again[name], model.annotate(frame)["distance"], rtol=1e-6)
+
+
+def test_a_bare_model_takes_numbers_as_they_are(tmp_path, command):
+    data, saved = tmp_path / "data.csv", tmp_path / "model"
+    gate = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
+    cn.save(cn.Perceptron().fit(gate, [0, 0, 1, 0]), saved)
+    data.write_text("note,b,a\nx,0,1\ny,1,0\n")
+    assert command("predict", saved, data).out == "note,b,a,prediction\nx,0,1,1\ny,1,0,0\n"
+    cn.save(cn.Perceptron().fit(gate.to_numpy(), [0, 0, 1, 0]), saved)
+    assert "takes 2 columns by position" in command("predict", saved, data).err
+    cn.save(cn.Constant(0.1), saved)
+    assert "has no answers to give" in command("predict", saved, data).err

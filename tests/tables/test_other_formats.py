@@ -1,0 +1,105 @@
+"""Workbooks, ARFF, npy and Parquet."""
+
+import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import classicnets as cn
+from classicnets.tables import open_table
+
+ARFF = """% a comment
+@RELATION weather
+@attribute 'air temp' REAL
+@attribute sky {clear,'light rain'}
+@attribute note string
+@DATA
+21.50, clear, 'warm, très sec'
+?, 'light rain', x
+"""
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        book = openpyxl.Workbook()  # Its first sheet stays empty.
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(path := tmp_path / "Book.XLSX")
+        return path
+
+    return save
+
+
+def test_a_worksheet_is_tidied_like_text(workbook):
+    day = datetime.date(2024, 1, 31)
+    rows = [[None, "Sales"], [], [None, "id", "day", "price", "units"]]
+    rows += [[None, "007", day, 1.234, 2], [None, "008", day, "2,5", 3], [None, "9", day, "n/a", 4]]
+    table = open_table(workbook(Data=[*rows, [None, "Total", None, 3.734, 9]]))
+    assert table.frame["id"].tolist() == ["007", "008", "9"]
+    np.testing.assert_array_equal(
+        table.frame[["price", "units"]].T, [[1.234, 2.5, np.nan], [2, 3, 4]]
+    )
+    assert next(table.records()) == ["007", "2024-01-31", "1.234", "2"]
+
+
+def test_several_worksheets_need_a_choice(workbook):
+    path = workbook(First=[["a"], [1]], Second=[["b"], [2]])
+    with pytest.raises(ValueError, match=r'"First", "Second". Choose one with --sheet'):
+        cn.read_table(path)
+    with pytest.raises(ValueError, match='no worksheet "Third"'):
+        cn.read_table(path, sheet="Third")
+    assert cn.read_table(path, sheet="second").columns.tolist() == ["b"]
+    assert cn.read_table(path, sheet=2).columns.tolist() == ["a"]
+    assert open_table(path, earlier={"sheet": "Second"}).frame.columns.tolist() == ["b"]
+
+
+def test_arff(saved):
+    table = open_table(saved(ARFF, "w.arff"))
+    np.testing.assert_array_equal(table.frame["air temp"], [21.5, np.nan])
+    assert table.frame["sky"].tolist() == ["clear", "light rain"]
+    assert next(table.records()) == ["21.50", "clear", "warm, très sec"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("hot, clear, x", 'line 9: .*"hot"'), ("1, clear", "line 9 has 2 cells"), ("{0 1}", "sparse")],
+)
+def test_a_bad_arff_line_is_named(saved, line, message):
+    with pytest.raises(ValueError, match=message):
+        cn.read_table(saved(ARFF + line, "w.arff"))
+
+
+def test_npy(tmp_path):
+    np.save(path := tmp_path / "a.npy", np.array([[0.1, -200], [3, np.nan]], np.float32))
+    table = open_table(path, missing=-200)
+    assert table.frame["column_2"].isna().all()
+    assert list(table.records()) == [["0.1", "-200.0"], ["3.0", ""]]
+
+
+@pytest.mark.parametrize("array", [np.zeros((2, 2, 2)), np.array([{}]), np.ones(2, complex)])
+def test_an_array_that_is_no_table_is_refused(tmp_path, array):
+    np.save(path := tmp_path / "a.npy", array)
+    with pytest.raises(ValueError, match=r"a\.npy"):
+        cn.read_table(path)
+
+
+def test_an_array_that_claims_to_be_huge_is_refused(tmp_path):
+    with (path := tmp_path / "a.npy").open("wb") as file:
+        claim = {"descr": "<f8", "fortran_order": False, "shape": (10**9, 10**3)}
+        np.lib.format.write_array_header_1_0(file, claim)
+    with pytest.raises(ValueError, match="cannot be read as an array"):
+        cn.read_table(path)
+
+
+def test_parquet_keeps_a_named_index(tmp_path):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame({"id": ["a", "b"], "x": np.float32([0.1, np.nan]), "n": [2**60 + 1, 2]})
+    frame.set_index("id").to_parquet(path := tmp_path / "a.parquet")
+    table = open_table(path)
+    pd.testing.assert_frame_equal(table.frame, frame)
+    assert list(table.records()) == [["a", "0.1", str(2**60 + 1)], ["b", "", "2"]]

@@ -1,0 +1,221 @@
+"""Text files as people save them give the clean file's result, or a message with the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import classicnets as cn
+from classicnets.tables import open_table
+
+HEADER = "city,price,units\n"
+ROWS = "Köln,1250.5,3\nOslo,-20.25,14\nKöln,7.75,5\nLyon,310.0,9\nOslo,42.5,2\n"
+CLEAN = HEADER + ROWS
+EXPECTED = pd.DataFrame(
+    {
+        "city": ["Köln", "Oslo", "Köln", "Lyon", "Oslo"],
+        "price": [1250.5, -20.25, 7.75, 310.0, 42.5],
+        "units": [3, 14, 5, 9, 2],
+    }
+)
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+VARIANTS = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "doubled tabs": CLEAN.replace(",", "\t").replace("Oslo", "Oslo\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned with spaces": CLEAN.replace(",", "   ").replace("\n", " \n  "),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "decimal commas": EUROPEAN,
+    "decimal commas between spaces": EUROPEAN.replace(";", " "),
+    "quoted decimal commas": '"' + EUROPEAN.replace(";", '","').replace("\n", '"\n"')[:-1],
+    "thousands": CLEAN.replace("1250.5", '"1,250.5"'),
+    "thousands points": EUROPEAN.replace("1250", "1.250"),
+    "thousands spaces": EUROPEAN.replace("1250", "1\u202f250"),
+    "accountant's minus": CLEAN.replace("-20.25", "(20.25)"),
+    "typeset minus": CLEAN.replace("-", "−"),
+    "currency": HEADER + ROWS.replace("n,", "n,$").replace("o,", "o,$"),
+    "Excel's hint": "sep=;\n" + EUROPEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "title": "Sales, by city\n\n" + CLEAN,
+    "padded title": "Sales,,\n,,\n" + CLEAN,
+    "description": "Author,Ann\nYear,2024\n" + CLEAN,
+    "comments": "# made by a script, today, for you\n" + CLEAN + "# the end\n",
+    "group names": ",Sales,\n" + CLEAN,
+    "units row": HEADER + ",EUR,pieces\n" + ROWS,
+    "rule": HEADER + "----,-----,-----\n" + ROWS,
+    "empty rows": HEADER + "\n" + ROWS.replace("\nLyon", "\n,,\n  \nLyon") + "\n\n",
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "spaces in names": " city ,price , units\n" + ROWS,
+    "joined files": CLEAN.replace("Lyon", HEADER + "Lyon"),
+    "total": CLEAN + "Total,1590.5,33\n",
+    "total first": HEADER + "Total,1590.5,33\n" + ROWS,
+    "total in Finnish": CLEAN + "Yhteensä,1590.5,33\n",
+    "total without a label": CLEAN + "\n,1590.5,33\n",
+    "subtotals": CLEAN.replace("\nKöln,7", "\nSubtotal,1230.25,17\nKöln,7")
+    + "Subtotal,360.25,16\n",
+    "average": CLEAN + "Sum,1590.5,33\nAverage,318.1,6.6\n",
+    "footnote": CLEAN + "\nSource: our own books\n",
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_variant_reads_as_the_clean_file(saved, variant):
+    frame = cn.read_table(saved(VARIANTS[variant]))
+    pd.testing.assert_frame_equal(frame, EXPECTED, check_dtype=False)
+    assert frame["price"].dtype == float
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        (ROWS, ["column_1", "column_2", "column_3"], 5),
+        ("1,2\n3,4\n5,6\n", ["column_1", "column_2"], 3),
+        ("1.5\n2.5\n", ["column_1"], 2),
+        ("height\n1,5\n2,25\n", ["height"], 2),
+        ("x y\n1 200\n2 300\n", ["x", "y"], 2),
+        ("full name\nAnn Lee\nBo Wu\n", ["full name"], 2),
+        ("a,b\n1,2\n", ["a", "b"], 1),
+        ("colour,size\nred,big\nred,small\n", ["colour", "size"], 2),
+        ("red,big\nred,small\nblue,big\n", ["column_1", "column_2"], 3),
+        ("land,2019,2020\nPeru,5.5,3.1\nChad,1.2,0.4\n", ["land", "2019", "2020"], 2),
+        ("0,1,2\n0.5,0.1,0.7\n0.2,0.9,0.3\n", ["0", "1", "2"], 2),
+        ("kind,400,402,404\na,0.5,0.1,0.7\nb,0.2,0.9,0.3\n", ["kind", "400", "402", "404"], 2),
+        (",a,b\n0,1.5,2\n1,2.5,3\n", ["column_1", "a", "b"], 2),
+        ('"a" "b"\n"1" 1.5 2\n"2" 2.5 3\n', ["column_1", "a", "b"], 2),
+        ("# a b\n1.5 2\n2.5 3\n", ["a", "b"], 2),
+        ("a,a,a_2\n1,2,3\n4,5,6\n", ["a", "a_3", "a_2"], 2),
+        ("a,b,answer\n1,2,\n4,5,\n", ["a", "b", "answer"], 2),
+        ("a,b\n1,2\nNA,NA\n3,4\n", ["a", "b"], 3),
+        ("a,b,and\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n", ["a", "b", "and"], 4),
+        ("firm,sales\nShell,380\nBP,240\nTotal,260\n", ["firm", "sales"], 3),
+        ("grade,mark\nGood,3\nAverage,2\nPoor,1\nAverage,2\n", ["grade", "mark"], 4),
+        ("name,a,b\nAnn,1,2\nBo,3,4\nCy,,\n", ["name", "a", "b"], 3),
+        ("n\n" + "".join(f"{2**k}\n" for k in range(20)), ["n"], 20),
+    ],
+)
+def test_the_header_is_told_from_the_data_and_no_row_is_lost(saved, text, names, rows):
+    frame = cn.read_table(saved(text))
+    assert (list(frame.columns), len(frame)) == (names, rows)
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "n/a", "Null", "?", "-", ".", "#DIV/0!", "none", " "])
+def test_the_usual_gaps(saved, gap):
+    frame = cn.read_table(saved(CLEAN.replace("7.75", gap)))
+    np.testing.assert_array_equal(frame["price"], [1250.5, -20.25, np.nan, 310, 42.5])
+
+
+def test_words_that_look_like_gaps_are_kept_among_words(saved):
+    frame = cn.read_table(saved("x,risk,test\n1,none,+\n5,high,-\n2,none,-\n"))
+    assert frame[["risk", "test"]].to_numpy().tolist() == [
+        ["none", "+"],
+        ["high", "-"],
+        ["none", "-"],
+    ]
+
+
+def test_a_marker_is_a_gap_however_it_is_spelled(saved):
+    frame = cn.read_table(saved("a,b\n-200,x\n-200.0,gone\n5,y\n"), missing=[-200, "Gone"])
+    assert frame.isna().to_numpy().tolist() == [[True, False], [True, True], [False, False]]
+
+
+def test_codes_stay_text(saved):
+    frame = cn.read_table(saved("id,long,x\n007,12345678901234567890123,1\n120,5,2\n"))
+    assert frame.iloc[0].tolist() == ["007", "12345678901234567890123", 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "sales.csv is empty"),
+        ("\n,,\n", "sales.csv is empty"),
+        (HEADER, "a header, but no rows"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not text"),
+        ("a;b\n1,234;5\n2,500;6\n", 'line 2: the mark in "1,234".*--decimal'),
+        ("a;b\n1.234;5\n2.500;6\n", 'line 2: the mark in "1.234".*--decimal'),
+        (CLEAN.replace("Lyon", "Lyon, France"), "line 5 has more cells"),
+        (CLEAN + ROWS * 60 + "Lyon, France,1.5,2\n", "line 307 has more cells"),
+        (CLEAN + ROWS * 60 + '"Lyon,1.5,2\n' + ROWS, "line 307 opens a quotation mark"),
+        ("1 2 3\n4 6\n7 8 9\n1 5 9\n", "line 2 has fewer than 3 cells"),
+        ("1,oops,3\n4,5,6\n7,8,9\n", 'line 1: .*"oops".*--header'),
+        ("a,b\n1,2\n3,4\n5,6\n7,8\n\nc,d\n5,6\n7,8\n", "line 7 looks like a second header"),
+        ("a,b\n" + "1,2\n" * 5000 + "," * 100_000, "line 5002 has 100,001 cells"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_cannot_be_told_is_refused_with_its_cause(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        cn.read_table(saved(text))
+
+
+def test_options_settle_what_is_ambiguous(saved):
+    doubtful = saved("a;b\n1,234;5\n2,500;6\n")
+    assert cn.read_table(doubtful, decimal=",")["a"].tolist() == [1.234, 2.5]
+    assert cn.read_table(doubtful, decimal="point")["a"].tolist() == [1234, 2500]
+    assert cn.read_table(saved("7,3\n4,5\n"), header=1).columns.tolist() == ["7", "3"]
+    assert len(cn.read_table(saved("a,b\nc,d\n"), header=0)) == 2
+    assert cn.read_table(saved("a:b\n1:2\n"), separator=":").shape == (1, 2)
+    russian = saved("город,x\nМосква,1\n".encode("cp1251"))
+    assert cn.read_table(russian, encoding="cp1251").iloc[0, 0] == "Москва"
+
+
+def test_the_notes_say_what_was_assumed(saved):
+    table = open_table(saved("Sales\n" + EUROPEAN + ";;\nTotal;1590,5;33\n"))
+    assert table.notes == [
+        "Read 5 rows and 3 columns from sales.csv.",
+        "Cells are separated by semicolons.",
+        "Skipped 1 line above the table.",
+        "Skipped 1 empty row.",
+        "Skipped 1 line with totals or averages, at line 9.",
+        "The decimal mark is a comma.",
+    ]
+
+
+def test_a_long_clean_file_is_parsed_once_and_no_cell_passes_through_python(saved, monkeypatch):
+    from classicnets.tables import tidying
+
+    numbers = np.random.default_rng(0).normal(size=(3000, 4)).round(3)
+    path = saved(pd.DataFrame(numbers, columns=list("abcd")).to_csv(index=False))
+    calls, parse = [], pd.read_csv
+    monkeypatch.setattr(pd, "read_csv", lambda *a, **k: calls.append(1) or parse(*a, **k))
+    monkeypatch.setattr(tidying, "TextColumn", None)
+    table = open_table(path)
+    np.testing.assert_allclose(table.frame, numbers)
+    assert len(calls) == 1
+    assert table.verbatim is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "numbers", "gaps"),
+    [
+        ("tables/airquality_bom_cr.csv", (9357, 15), 13, 16701),
+        ("tables/biodeg.csv", (1055, 42), 41, 0),
+        ("tables/mpg_raw.csv", (398, 9), 8, 6),
+        ("tables/penguins.csv", (344, 8), 5, 19),
+        ("tables/penguins_raw.csv", (344, 17), 7, 336),
+        ("tables/qsar_fish_toxicity.csv", (908, 7), 7, 0),
+        ("tables/seeds_dataset.txt", (210, 8), 8, 0),
+        ("tables/sonar.csv", (208, 61), 60, 0),
+        ("tables/sunspots_yearly.csv", (309, 2), 2, 0),
+        ("tables/titanic_raw.csv", (891, 11), 6, 866),
+        ("tables/winequality-red.csv", (1599, 12), 12, 0),
+        ("shapes/chainlink.arff", (1000, 4), 3, 0),
+        ("shapes/hepta.arff", (212, 4), 3, 0),
+        ("shapes/lsun.arff", (400, 3), 2, 0),
+        ("shapes/target.arff", (770, 3), 2, 0),
+        ("shapes/tetra.arff", (400, 4), 3, 0),
+    ],
+)
+def test_real_files(shared, name, shape, numbers, gaps):
+    frame = cn.read_table(shared / name, missing=-200)
+    found = frame.shape, frame.select_dtypes("number").shape[1], frame.isna().sum().sum()
+    assert found == (shape, numbers, gaps)
+
+
+def test_a_header_sorted_to_the_bottom_is_named(shared):
+    with pytest.raises(ValueError, match="line 1600 looks like the header"):
+        cn.read_table(shared / "tables/winequality_totals_row.csv")

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.preprocessing import FunctionTransformer
+
+import classicnets as cn
+from classicnets.workflow.columns import resolve_column, target_kind
+
+ROWS = 60
+random = np.random.default_rng(0)
+count = np.arange(ROWS)
+
+
+def roles(frame, **choices):
+    model = cn.TableModel(FunctionTransformer(), **choices).fit(frame)
+    return {column.name: column.role for column in model.columns_}
+
+
+def beside_a_number(name, values):
+    return pd.DataFrame({name: values, "mass": random.normal(size=ROWS)})
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("row", count, "ignored"),
+        ("shuffled", random.permutation(ROWS) + 100, "ignored"),
+        ("thinned", np.delete(np.arange(75), np.arange(0, 75, 5)), "ignored"),
+        ("customerID", random.choice(10**6, ROWS, replace=False), "ignored"),
+        ("Order No.", random.choice(10**6, ROWS, replace=False), "ignored"),
+        ("code", [f"{n:04}" for n in random.choice(10**4, ROWS, replace=False)], "ignored"),
+        ("name", [f"p{n // 2 * 2 if n < 20 else n}" for n in count], "ignored"),
+        ("day", pd.date_range("2024-01-01", periods=ROWS), "ignored"),
+        ("day", ["31.01.2024", "1 Feb 2024", "Mar 3, 2024"] * 20, "ignored"),
+        ("start", ["08:00", "9:30 PM"] * 30, "ignored"),
+        ("timestamp", 1_700_000_000 + count * 977, "ignored"),
+        ("remark", [f"the customer called back about item {n % 12}" for n in count], "ignored"),
+        ("same", ["a", " A"] * 30, "ignored"),
+        ("same", [2.5, np.nan] * 30, "ignored"),
+        ("nothing", [None] * ROWS, "ignored"),
+        ("lists", [[n] for n in count], "ignored"),
+        ("paid", random.choice(10**4, ROWS), "number"),
+        ("month", count % 12 + 1, "number"),
+        ("number of rooms", count % 4, "number"),
+        ("typed", [f"{n / 8}" for n in count], "number"),
+        ("nullable", pd.array([1, 5, None] * 20, "Int64"), "number"),
+        ("shop_id", count % 3, "category"),
+        ("doors", ["2", "3", "4", "5more"] * 15, "category"),
+        ("member", count % 2 == 0, "category"),
+        ("declared", pd.Categorical(count % 3), "category"),
+    ],
+)
+def test_a_role(name, values, role):
+    assert roles(beside_a_number(name, values)) == {name: role, "mass": "number"}
+
+
+def test_the_user_overrules_by_name_or_position():
+    frame = pd.DataFrame({"row": count, "Zone": count % 3, "a": count**2, "b": count % 7})
+    chosen = roles(frame, numbers="row", categories=["zone"], ignore=[3], label="4")
+    assert chosen == {"row": "number", "Zone": "category", "a": "ignored", "b": "label"}
+    with pytest.raises(ValueError, match='"a" has two roles'):
+        roles(frame, numbers="a", ignore="a")
+    with pytest.raises(ValueError, match='Did you mean "Zone"'):
+        resolve_column(frame, "Zones")
+
+
+@pytest.mark.parametrize("cell", ["12 kg", "<0.5", "inf", "1.2.3"])
+def test_a_stray_cell_is_an_error_and_never_makes_categories(tmp_path, cell):
+    path = tmp_path / "sales.csv"
+    path.write_text(f'Sales\n\nnote,price,n\n"a\nb",1.5,3\nc,2.5,1\n\nd,{cell},7\ne,1.5,2\n')
+    frame = cn.read_table(path)
+    with pytest.raises(ValueError, match=f'sales.csv, line 8: column "price" .* is "{cell}"'):
+        roles(frame)
+    assert roles(frame, ignore="price")["price"] == "ignored"
+    assert roles(cn.read_table(path, missing=cell))["price"] == "number"
+
+
+@pytest.mark.parametrize("odd", ["<{}", "{} lb"])
+def test_many_stray_cells_are_an_error_too(odd):
+    values = [odd.format(n) if n % 3 == 0 else f"{n} kg" for n in count + 1]
+    with pytest.raises(ValueError, match='Row 3: column "load" holds numbers'):
+        roles(beside_a_number("load", values))
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (pd.DataFrame({"a": []}), "empty"),
+        (pd.DataFrame({"a": [1.5]}), "one row"),
+        (pd.DataFrame({"a": [1, 1], "b": [None, None]}), "No column is left"),
+        (pd.DataFrame([[1, 2], [3, 4]], columns=["a", "a"]), 'Two columns are named "a"'),
+        ("sales.csv", "cn.read_table"),
+    ],
+)
+def test_a_table_with_nothing_to_learn(frame, message):
+    with pytest.raises(ValueError, match=message):
+        roles(frame)
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (["a", "b"] * 30, "classes"),
+        ([0, 1, np.nan] * 20, "classes"),
+        (count % 6, "classes"),
+        (count, "numbers"),
+        ([0.5, 1.5] * 30, "numbers"),
+        ([3, 1, 4, 5, 9], "numbers"),
+    ],
+)
+def test_classes_are_told_from_numbers(values, kind):
+    assert target_kind(pd.Series(values)) == kind
