@@ -53,7 +53,7 @@ def test_new_rows_and_mistakes(fitted, command):
         ("a,b\nc,d\nc,e\na2,d\n", {"header": 0, "separator": ","}),
         ("a;b\n1,234;5\n2,500;7\n", {"decimal": ","}),
         ("a:b\n1:5\n2:7\n", {"separator": ":"}),
-        ("город,b\n1,5\n2,7\n", {"encoding": "cp1251"}),
+        ("Жильё,b\n1,5\n2,7\n", {"encoding": "cp1251"}),
     ],
 )
 def test_reading_options_are_remembered(tmp_path, command, text, options):

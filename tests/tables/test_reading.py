@@ -159,8 +159,8 @@ def test_options_settle_what_is_ambiguous(saved):
     assert cn.read_table(saved("7,3\n4,5\n"), header=1).columns.tolist() == ["7", "3"]
     assert len(cn.read_table(saved("a,b\nc,d\n"), header=0)) == 2
     assert cn.read_table(saved("a:b\n1:2\n"), separator=":").shape == (1, 2)
-    russian = saved("город,x\nМосква,1\n".encode("cp1251"))
-    assert cn.read_table(russian, encoding="cp1251").iloc[0, 0] == "Москва"
+    russian = saved("x,y\nЖильё,1\n".encode("cp1251"))
+    assert cn.read_table(russian, encoding="cp1251").iloc[0, 0] == "Жильё"
 
 
 def test_the_notes_say_what_was_assumed(saved):

@@ -103,7 +103,7 @@ def open_table(
 
 
 def _record_origin(frame: pd.DataFrame, path: Path, options: Options) -> None:
-    """Leave on the frame what a `TableModel` needs for its messages, and to read such files again."""
+    """Leave on the frame what a `TableModel` needs for its messages and for later files."""
     origin = frame.attrs.setdefault(ORIGIN, {})
     said = {name: value for name, value in vars(options).items() if value not in (None, ())}
     del said["earlier"]

@@ -15,10 +15,8 @@ from classicnets.tables.text_columns import TextColumn
 TAIL_ROWS = 12
 MOST_COLUMNS = 100  # enough to tell a total by
 
-_TOTAL = re.compile(
-    r"(?:.* )?(?:(?:sub-?)?total[se]?|sum|summ[ea]|somme|gesamt\w*|totaal|итого|合计|合計)\b(?:[ :].*)?",
-    re.I,
-)
+_SUMS = "(?:sub-?)?total[se]?|sum|summ[ea]|somme|gesamt\\w*|totaal|合计|合計"
+_TOTAL = re.compile(rf"(?:\S+ ){{0,3}}(?:{_SUMS})(?:$|[ :])", re.I)
 _STATISTIC = re.compile(
     r"(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|st?d)\W*$", re.I
 )

@@ -42,11 +42,8 @@ def as_columns(answers: dict[str, Any], index: pd.Index, targets: list[str]) -> 
             columns[name] = values
     frame = pd.DataFrame({name: pd.Series(values).array for name, values in columns.items()})
     if lost.any():
-        frame = frame.convert_dtypes(
-            convert_string=False, convert_floating=False, convert_integer=False
-        )
-        whole = {name: "Int64" for name, dtype in frame.dtypes.items() if dtype.kind in "iu"}
-        frame = frame.astype(whole)
+        nullable = {"i": "Int64", "u": "UInt64", "b": "boolean"}
+        frame = frame.astype({name: nullable.get(t.kind, t) for name, t in frame.dtypes.items()})
         frame.loc[lost] = None
     return frame.set_axis(index)
 

@@ -44,7 +44,8 @@ def as_frame(rows: Any) -> pd.DataFrame:
         return rows
     if np.ndim(rows) != 2:
         raise ValueError(
-            f"A table has rows and columns, and this has shape {np.shape(rows)}. Read a file with cn.read_table."
+            f"A table has rows and columns, and this has shape {np.shape(rows)}. "
+            "Read a file with cn.read_table."
         )
     return pd.DataFrame(rows).infer_objects().rename(columns=name_of_position)
 

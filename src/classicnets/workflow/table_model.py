@@ -204,7 +204,8 @@ class TableModel(Stateful, BaseEstimator):
     def surprises(self, frame: Rows) -> list[str]:
         """Sentences on the categories in `frame` that training never saw."""
         return [
-            f"Column {quoted(name)} has values that the model never saw, which count as gaps: {listed(values)}."
+            f"Column {quoted(name)} has values that the model never saw, which count as gaps: "
+            f"{listed(values)}."
             for name, values in self._encoder.unseen(as_frame(frame)).items()
         ]
 
