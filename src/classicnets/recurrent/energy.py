@@ -1,13 +1,23 @@
 """The one energy model behind Hopfield nets, Boltzmann machines, annealing and the puzzles."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from numbers import Real
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from classicnets._core.checks import check_choice, check_given, check_number
-from classicnets._types import Matrix, Rows
+from classicnets._core.checks import (
+    Seed,
+    check_choice,
+    check_count,
+    check_given,
+    check_number,
+    make_generator,
+)
+from classicnets._core.schedules import ScheduleLike
+from classicnets._core.training import Steps
+from classicnets._types import Matrix, Rows, Vector
 from classicnets.recurrent.couplings import (
     Square,
     as_square,
@@ -15,6 +25,11 @@ from classicnets.recurrent.couplings import (
     off_diagonal,
     read_square,
 )
+from classicnets.recurrent.dynamics import Dynamics, Net, Run
+from classicnets.recurrent.gibbs import Sampler, cooling
+from classicnets.recurrent.patterns import count_in_binary, recode
+
+MOST_LISTED_UNITS = 20
 
 Units: TypeAlias = Literal["binary", "bipolar"]
 OFF = {"binary": 0, "bipolar": -1}
@@ -135,6 +150,71 @@ class EnergyModel:
     def nets(self, states: Rows) -> Matrix:
         """Each unit's net input, W a + b, in one state or in each row."""
         return np.asarray((self.weights @ self.check_states(states).T).T + self.biases)
+
+    def run(self, states: Rows, *, n_jobs: int | None = None, **rules: Any) -> Run:
+        """Let the units fire, from one state or from each row, until the net settles or cycles.
+
+        Args:
+            rules: `update`, `order`, `fires`, `max_sweeps` and `random_state`; see `Dynamics`.
+
+        >>> flip_flop = EnergyModel([[0, -2], [-2, 0]], biases=1)
+        >>> flip_flop.run([1, 1]).states
+        array([0, 1])
+        >>> flip_flop.run([1, 1], update="synchronous").outcome
+        'cycle'
+        """
+        start = self.check_states(states)
+        run = Dynamics(**rules).run(self._net, np.array(start, ndmin=2, order="C"), None, n_jobs)
+        run = run._replace(states=run.states.astype(int))
+        return run if start.ndim == 2 else run.first()
+
+    def run_steps(self, states: Rows, *, stride: int | None = None, **rules: Any) -> Steps:
+        """`run`, with a `Step` after each `stride` units. See `Dynamics.steps`."""
+        start = np.array(self.check_states(states), ndmin=2, order="C")
+        return Dynamics(**rules).steps(self._net, start, None, stride)
+
+    @property
+    def _net(self) -> Net:
+        return Net(self.weights, self.biases, OFF[self.units], self.asymmetric, self.offset)
+
+    def all_states(self) -> Matrix:
+        """Every state of a small net, counting up in binary with the first unit leading."""
+        if self.n_units > MOST_LISTED_UNITS:
+            raise ValueError(
+                f"A net of {self.n_units:,} units has too many states to list. "
+                f"The limit is {MOST_LISTED_UNITS} units."
+            )
+        return recode(
+            count_in_binary(range(2**self.n_units), self.n_units), OFF[self.units], np.int8
+        )
+
+    def probabilities(self, temperature: float = 1.0) -> Vector:
+        """The Boltzmann distribution over `all_states`: exp(-E / T), scaled to sum to 1."""
+        if check_number(temperature, "temperature", least=0) == 0:
+            raise ValueError("temperature must be above 0.")
+        energies = self.energy(self.all_states())
+        odds = np.exp((energies.min() - energies) / temperature)
+        return np.asarray(odds / odds.sum())
+
+    def sample(
+        self,
+        n_samples: int,
+        temperature: ScheduleLike = 1.0,
+        *,
+        sweeps: int = 200,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+    ) -> Matrix:
+        """States from the Boltzmann distribution, each the end of a chain of its own.
+
+        Args:
+            temperature: The temperature to cool to from four times as hot, or a whole schedule.
+        """
+        if isinstance(temperature, Real):
+            temperature = (4 * float(temperature), float(temperature))
+        sampler = Sampler(self.weights, self.biases, OFF[self.units], cooling(temperature, sweeps))
+        held = np.zeros((check_count(n_samples, "n_samples"), self.n_units), bool)
+        return sampler.draw(held, held, make_generator(random_state), n_jobs).astype(int)
 
     def as_units(self, units: Units) -> "EnergyModel":
         """The same net in the other coding, s = 2x - 1, with every state's energy unchanged."""
