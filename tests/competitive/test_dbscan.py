@@ -37,7 +37,7 @@ def test_cores_and_noise_are_scikit_learns(columns, eps, min_samples, metric):
 @given(st.integers(0, 10**6), st.integers(1, 25))
 def test_tight_clumps_are_joined_across_gaps_that_their_own_lists_never_span(seed, min_samples):
     random = np.random.default_rng(seed)
-    X = random.random((30, 2)).repeat(random.integers(1, 25, 30), axis=0)
+    X = random.random((30, 2)).repeat(random.integers(1, 60, 30), axis=0)
     X += random.normal(0, 0.002, X.shape) * random.integers(2, size=(len(X), 1))
     assert_agrees_with_scikit_learn(random.permutation(X), 0.17, min_samples)
 

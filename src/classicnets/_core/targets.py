@@ -17,4 +17,4 @@ def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
     names = np.unique(y)
     if len(names) < 2:
         raise ValueError(f"y has one class only ({names[0]}), so there is nothing to separate.")
-    return names, np.searchsorted(names, y)
+    return names, np.asarray(np.searchsorted(names, y))

@@ -255,7 +255,7 @@ class Counterpropagation(Learner, ABC):
 
 def predictive_map(n_rows: int, shape: tuple[int, int] | None = None) -> SOM:
     """A finer map than one that is only to be looked at: a node for each row, up to 50 x 50."""
-    side = max(2, min(round(math.sqrt(n_rows)), 50))
+    side = min(2 * max(1, round(math.sqrt(n_rows) / 2)), 50)  # even, so that a hex torus joins up
     shape = shape or (side, side)
     last = min(FINAL_MAP_RADIUS, max(shape) / 6)
     return SOM(shape, epochs=20, radius=(max(shape) / 4, last))

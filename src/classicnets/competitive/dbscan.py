@@ -104,7 +104,7 @@ class DBSCAN(ClusterMixin, Learner):
     def roles_(self) -> Vector:
         ranks = (self.labels_ != NOISE).astype(int)
         ranks[self.core_sample_indices_] = 2
-        return ROLES[ranks]
+        return np.asarray(ROLES[ranks])
 
     def fit(self, X: Rows, y: Any = None) -> Self:
         """Find the clusters. `y` is ignored."""
@@ -188,7 +188,8 @@ class DBSCAN(ClusterMixin, Learner):
         # A link can be missing only between two points whose lists were both full.
         crowded = core & (links[:, -1] >= 0)
         bridges = [np.empty((2, 0), np.intp)]
-        for pairs in find_bridges(points[crowded], groups[crowded], self._reach, self._index):
+        settings = self._reach, self.metric, self.n_jobs
+        for pairs in find_bridges(points[crowded], groups[crowded], *settings):
             bridges.append(np.unique(pairs, axis=1) if pairs.size else pairs)
             yield Step(0, 0.8)
         groups = components(groups.max() + 1, *np.hstack(bridges))[groups]

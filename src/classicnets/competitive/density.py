@@ -1,6 +1,6 @@
 """The parts of DBSCAN that keep it quick on dense data, and the choice of its radius."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,9 @@ from scipy.sparse.csgraph import connected_components
 
 from classicnets._core.threads import cut
 from classicnets._types import Indices, Matrix, Vector
-from classicnets.competitive.neighbours import Neighbours
+from classicnets.competitive.neighbours import Neighbours, close_pairs
+
+FEW_POINTS = 256  # among which every close pair can be listed
 
 
 def distinct_rows(rows: Matrix) -> tuple[Indices, Indices]:
@@ -31,7 +33,7 @@ def components(size: int, sources: Indices, sinks: Indices) -> Indices:
 
 
 def find_bridges(
-    points: Matrix, groups: Indices, reach: float, index: Callable[[Matrix], Neighbours]
+    points: Matrix, groups: Indices, reach: float, metric: str, n_jobs: int | None
 ) -> Iterator[Indices]:
     """Pairs of groups, enough to join all those that come within `reach`, a few at a time.
 
@@ -46,9 +48,13 @@ def find_bridges(
         kinds, local = np.unique(names, return_inverse=True)
         if len(kinds) < 2:
             continue
+        if len(members) <= FEW_POINTS:
+            pairs = names[close_pairs(points[members], metric, reach)]
+            yield pairs[:, pairs[0] != pairs[1]]
+            continue
         hand = (generator.permutation(len(kinds)) % 2 == 0)[local]
         fewer, more = sorted((np.flatnonzero(hand), np.flatnonzero(~hand)), key=len)
-        near, links = index(points[members[fewer]]), []
+        near, links = Neighbours.of(points[members[fewer]], metric, n_jobs), []
         for piece in cut(len(more), near.rows_per_piece(1)):
             found = near.nearest(points[members[more[piece]]], 1, reach).points[:, 0]
             links.append(local[np.stack([more[piece][found >= 0], fewer[found[found >= 0]]])])

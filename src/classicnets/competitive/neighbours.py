@@ -115,3 +115,8 @@ class _Products(Neighbours):
         for first, tile in self.tiles:
             keep_nearest(terms @ tile, scaled, self.scaled, first, squared, points)
         return Near(np.where(points < 0, np.inf, np.sqrt(squared) / self.scale), points)
+
+
+def close_pairs(points: Matrix, metric: str, reach: float) -> Indices:
+    """Every two points within `reach`, as two rows. Only for a few points: it may be them all."""
+    return KDTree(points).query_pairs(reach, NORMS[metric], output_type="ndarray").T

@@ -58,7 +58,8 @@ class Seeds:
         if gaps:
             rows = np.where(np.isnan(rows), _column_means(examples).astype(rows.dtype), rows)
         order = np.argsort(np.einsum("rc,c->r", rows, generator.random(rows.shape[1])))
-        self.rows, self.weights = rows[order], weights[order]
+        self.rows: Matrix = rows[order]
+        self.weights: Vector = weights[order]
         self.generator, self.n_jobs = generator, n_jobs
 
     def draw(self, how: str, count: int, done: float = 0.0) -> Generator[Step, None, Matrix]:
@@ -89,7 +90,7 @@ class Seeds:
             squared = after[best]
             if len(chosen) % 16 == 0:
                 yield Step(0, done)
-        return self.rows[chosen]
+        return self.rows.take(chosen, axis=0)
 
 
 def _draw(odds: Vector, count: int, generator: np.random.Generator) -> Indices:

@@ -33,7 +33,8 @@ class Judge:
 
     def __init__(self, examples: Examples) -> None:
         sample = examples.sample(MOST_JUDGED)
-        self.rows, self.weights, self.gaps = sample.part(~np.isnan(sample.rows).all(axis=1))
+        empty = np.isnan(sample.rows).all(axis=1)
+        self.rows, self.weights, self.gaps = sample.part(np.flatnonzero(~empty))
         self.distances: Matrix | None = None
 
     def score(self, centres: Matrix) -> float:
