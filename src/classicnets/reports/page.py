@@ -16,6 +16,10 @@ from classicnets.workflow.columns import as_frame
 from classicnets.workflow.table_model import TableModel
 
 FAMILIES = {
+    "Counterpropagation": "counterpropagation",
+    "DBSCAN": "clustering",
+    "KMeans": "clustering",
+    "KohonenLayer": "clustering",
     "ElmanRegressor": "feedforward",
     "MLPClassifier": "feedforward",
     "MLPRegressor": "feedforward",

@@ -2,6 +2,8 @@
 
 from cyclopts import App
 
+from classicnets.cli.fit.clustering import dbscan, kmeans, kohonen
+from classicnets.cli.fit.counterprop import counterprop
 from classicnets.cli.fit.feedforward import delta, elman, perceptron
 from classicnets.cli.fit.som import som
 
@@ -10,3 +12,7 @@ fit.command(som)
 fit.command(perceptron)
 fit.command(delta)
 fit.command(elman)
+fit.command(counterprop)
+fit.command(kohonen)
+fit.command(kmeans)
+fit.command(dbscan)
