@@ -25,6 +25,8 @@ def fit(command, tmp_path):
 @pytest.mark.parametrize(
     ("model", "file", "target", "score", "least"),
     [
+        ("mlp", "titanic_raw.csv", "survived", "accuracy", 0.78),
+        ("mlp", "mpg_raw.csv", "mpg", "r2", 0.83),
         ("perceptron", "titanic_raw.csv", "survived", "accuracy", 0.75),
         ("delta", "sonar.csv", "column_61", "accuracy", 0.7),
         ("delta", "mpg_raw.csv", "mpg", "r2", 0.75),
@@ -74,6 +76,7 @@ def test_empty_rows_at_the_end_of_a_series_are_forecast(fit):
         ("delta", ["--target", "name"], "too many to be classes"),
         ("delta", ["--target", "same"], "one class only"),
         ("delta", ["--target", "size", "--test-share", "20"], "at most 0.9"),
+        ("elman", ["--target", "name"], "holds words"),
         ("elman", ["--target", "size"], "not in time order"),
     ],
 )

@@ -23,6 +23,16 @@ def test_a_converted_net_computes_the_same(model):
     assert net.is_layered
 
 
+def test_an_ensemble_converts_with_its_scaling():
+    classifier = cn.MLPClassifier(8, epochs=5, ensemble=3, random_state=0).fit(X, Y)
+    regressor = cn.MLPRegressor((8, 4), epochs=5, ensemble=2, random_state=0).fit(X, 100 * Y)
+    far = X * 3
+    chances, values = (cn.Network.from_model(m).evaluate(far) for m in (classifier, regressor))
+    np.testing.assert_allclose(chances, classifier.predict_proba(far), atol=1e-5)
+    np.testing.assert_allclose(values[:, 0], regressor.predict(far), rtol=1e-4)
+    assert repr(cn.Network.from_model(regressor, member=1)) == "<Network 4-8-4-1>"
+
+
 def test_a_perceptron_converts_with_its_conventions():
     square, nand = [[-1, -1], [-1, 1], [1, -1], [1, 1]], [1, 1, 1, -1]
     unit = cn.Perceptron(rule="mistake", fires=">").fit(square, nand)

@@ -31,6 +31,13 @@ def test_outputs_stuck_at_the_wrong_end_are_paralysed():
     assert "outputs" in cn.diagnose(unit, SQUARE, [0, 0, 0, 1])["paralysis"].evidence
 
 
+def test_relu_units_that_never_fire_are_paralysed():
+    net = cn.Backprop(
+        2, "relu", initial_weights=[np.eye(2), [1, 1]], initial_biases=[[-9, -9], [0]]
+    )
+    assert "never fire" in cn.diagnose(net.fit(SQUARE, XOR), SQUARE, XOR)["paralysis"].evidence
+
+
 def test_a_high_rate_oscillates():
     X, y = noisy_wave(40)
     net = cn.Backprop(6, "tanh", learning_rate=0.25, epochs=100, shuffle=True, random_state=0)

@@ -15,6 +15,7 @@ from classicnets.feedforward.separability import linearly_separable
 ROWS_LOOKED_AT = 2000
 FEWEST_EPOCHS = 10  # a shorter curve has no shape
 NEAR_A_BOUND = 0.02  # of an activation's range; a sigmoid has 8% of its slope left there
+ENOUGH_LIVE_UNITS = 8  # weight decay silences most of a wide ReLU layer, and does no harm
 POOR, VERY_POOR = 0.2, 0.45  # the share of the error that is left
 
 REMEDIES = {
@@ -134,8 +135,9 @@ def _paralysis(model: Any, X: Rows, y: Rows) -> str:
         return ""
     *hidden, (name, last) = zip(model.activations_, model.layers(X), strict=True)
     for number, (function, layer) in enumerate(hidden, 1):
-        if function == "relu" and (dead := np.mean(~layer.activation.any(axis=-2))) >= 0.7:
-            return f"{dead:.0%} of the ReLU units in hidden layer {number} never fire."
+        live = layer.activation.any(axis=0)
+        if function == "relu" and live.mean() <= 0.3 and live.sum() < ENOUGH_LIVE_UNITS:
+            return f"{1 - live.mean():.0%} of the ReLU units in hidden layer {number} never fire."
         if (share := _saturated(function, layer.activation).mean()) >= 0.7:
             return (
                 f"Hidden layer {number} is saturated {share:.0%} of the time, so it barely learns."
@@ -189,7 +191,7 @@ def _overfitting(loss: Vector, validation: Vector) -> str:
     if rise > 0.15 * validation[best] > 0 and np.median(loss[end]) < 0.97 * loss[best]:
         return (
             f"After epoch {best + 1:,} the validation loss rose by {rise / validation[best]:.0%} "
-            "while the training loss fell. Early stopping has kept that epoch's weights."
+            "while the training loss fell. Early stopping has kept the best weights."
         )
     return ""
 

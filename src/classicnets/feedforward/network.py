@@ -100,11 +100,18 @@ class Network:
         self._stages = self._group_units()
 
     @classmethod
-    def from_model(cls, model: Any, inputs: Sequence[str] | None = None) -> "Network":
-        """A trained feed-forward net as units and edges. `inputs` renames its inputs."""
+    def from_model(
+        cls, model: Any, inputs: Sequence[str] | None = None, *, member: int | None = None
+    ) -> "Network":
+        """A trained net as units and edges.
+
+        Args:
+            inputs: New names for its inputs.
+            member: Of an MLP's ensemble, take only this net, which sees the scaled inputs.
+        """
         from classicnets.feedforward.conversion import parts_of
 
-        return cls(**parts_of(model, inputs))
+        return cls(**parts_of(model, inputs, member))
 
     @property
     def is_feedforward(self) -> bool:

@@ -42,11 +42,14 @@ def network(net: Any, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(layout.left, layout.right), ylim=(-layout.reach, layout.reach), aspect="equal")
     ax.set_axis_off()
 
-    strongest = max((abs(weight) for *_, weight in edges), default=0) or 1
     if detailed:
-        _draw_arrows(ax, edges, layout, strongest)
+        _draw_arrows(ax, edges, layout)
     else:
-        strengths = np.array([abs(weight) / strongest for *_, weight in edges])
+        # Each layer has its own scale, or one with large weights would hide the others.
+        depths = np.array([layout.places[sink][0] for _, sink, _ in edges])
+        strengths = np.abs([weight for *_, weight in edges])
+        for depth in np.unique(depths):
+            strengths[depths == depth] /= strengths[depths == depth].max() or 1
         ax.add_collection(
             LineCollection(
                 [[layout.places[source], layout.places[sink]] for source, sink, _ in edges],
@@ -93,9 +96,8 @@ def _lay_out(net: Network) -> _Layout:
     return _Layout(places, left_out, -left, gap * (len(layers) - 1) + right, height / 2 + 0.75)
 
 
-def _draw_arrows(
-    ax: Axes, edges: list[tuple[str, str, float]], layout: _Layout, strongest: float
-) -> None:
+def _draw_arrows(ax: Axes, edges: list[tuple[str, str, float]], layout: _Layout) -> None:
+    strongest = max((abs(weight) for *_, weight in edges), default=0) or 1
     pairs = {(source, sink) for source, sink, _ in edges}
     taken = list(layout.places.values())
     curves = [_curve(layout, source, sink, (sink, source) in pairs) for source, sink, _ in edges]

@@ -103,7 +103,7 @@ def series(
         ax.plot(ahead, [truth[-1], *future], color=ORANGE, linewidth=1.5, label="forecast")
     ax.set_xlabel("row")
     ax.margins(x=0.01)
-    ax.legend(frameon=False, fontsize=9, ncols=4, loc="lower left", bbox_to_anchor=(0, 1))
+    ax.legend(frameon=False, fontsize=9, ncols=4, loc="lower right", bbox_to_anchor=(1, 1))
     return ax
 
 

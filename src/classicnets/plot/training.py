@@ -46,8 +46,9 @@ def losses(models: Any, ax: Axes | None = None) -> Axes:
             curves.append(values)
             label = "mistakes" if measure.endswith("errors") else "loss"
             if measure == "validation_loss" and not several:
-                best = int(np.argmin(values))
-                ax.plot(best + 1, values[best], "o", color=ORANGE, label=f"best: epoch {best + 1}")
+                best = getattr(model, "best_epoch_", None)
+                best = int(np.argmin(values)) if best is None else best
+                ax.plot(best + 1, values[best], "o", color=ORANGE, label=f"kept: epoch {best + 1}")
     if not curves:
         raise ValueError("There is no loss to draw: the model has not finished an epoch.")
     everything = np.concatenate(curves)

@@ -87,11 +87,14 @@ def _training(subject: Subject, diagnosis: Diagnosis) -> Section:
 def _network(subject: Subject) -> Section:
     if len(subject.model.input_names_) > MOST_DRAWN_INPUTS:
         return Section("The network", ["It has too many inputs to draw."])
-    net = Network.from_model(subject.model)
+    members = len(getattr(subject.model.model_, "member_weights_", ()))
+    net = Network.from_model(subject.model, member=0 if members else None)
     caption = (
         "Blue weights are positive and orange ones negative, thicker as they are stronger. "
         "They apply to the scaled inputs."
     )
+    if members > 1:
+        caption += f" This is the first of {members} such nets, whose answers are averaged."
     if isinstance(subject.model, SeriesModel):
         caption += " The context holds the hidden units' activations from the step before."
     size = diagram.figure_size(net, width=9.0)

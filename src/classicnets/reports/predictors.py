@@ -1,5 +1,6 @@
 """What the report on any predictor has: its scores, its mistakes and the columns that matter."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -72,7 +73,7 @@ def _summary(subject: Subject, evaluation: Evaluation) -> str:
     text = f"The model predicts {_target(subject)} with an {_in_text(name)} of {ours} on {where}."
     for baseline, scores in list(evaluation.baselines.items())[:1]:
         gain = (evaluation.scores[name] - scores[name]) * (1 if name == "accuracy" else -1)
-        slight = 0.01 if name == "accuracy" else 0.02 * scores[name]
+        slight = _standard_error(name, scores[name], int(evaluation.scored.sum()))
         verdict = (
             "about level with"
             if abs(gain) <= slight
@@ -121,8 +122,8 @@ def _method(subject: Subject, evaluation: Evaluation) -> str:
         "neither training, scaling nor early stopping saw them, and rows.csv marks them."
     )
     if is_classifier(subject.model) and 0 < (accuracy := evaluation.scores["accuracy"]) < 1:
-        doubt = 196 * np.sqrt(accuracy * (1 - accuracy) / held)
-        text += f" On so many rows, accuracy is known to within about {doubt:.2g} points (95%)."
+        doubt = 196 * _standard_error("accuracy", accuracy, held)
+        text += f" With this many rows, accuracy is known to within about {doubt:.2g} points (95%)."
     return text
 
 
@@ -156,6 +157,11 @@ def _boundary(subject: Subject, evaluation: Evaluation) -> list[Section]:
     caption = "The background is the model's answer, and the dots are the table's rows."
     title = "The decision boundary" if is_classifier(model) else "The fitted surface"
     return [Section(title, [picture(draw, caption, (6.6, 4.6))])]
+
+
+def _standard_error(score: str, value: float, rows: int) -> float:
+    """How much an accuracy or an RMS error would move with another sample of rows."""
+    return math.sqrt(value * (1 - value) / rows if score == "accuracy" else value**2 / (2 * rows))
 
 
 def _target(subject: Subject) -> str:

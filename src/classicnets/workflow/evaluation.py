@@ -166,7 +166,7 @@ def _fit_part(model: TableModel, frame: pd.DataFrame, target: int, rows: Mask) -
 def _baselines(
     model: TableModel, frame: pd.DataFrame, evaluation: Evaluation, seed: int
 ) -> dict[str, Scores]:
-    from sklearn.linear_model import LogisticRegression, Ridge
+    from sklearn.linear_model import LogisticRegression, RidgeCV
 
     truth, trained, scored = evaluation.truth, evaluation.trained, evaluation.scored
     classes, guesses = is_classifier(model), dict[str, Any]()
@@ -176,7 +176,7 @@ def _baselines(
         rows = make_generator(seed).permutation(np.flatnonzero(trained))[:MOST_BASELINE_ROWS]
         inputs = model.encode(frame.iloc[rows]).astype(float)
         _, centre, spread = measure(inputs, "standard")
-        linear = LogisticRegression(max_iter=300) if classes else Ridge()
+        linear = LogisticRegression(max_iter=300) if classes else RidgeCV(np.logspace(-6, 4, 11))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             linear.fit(np.nan_to_num((inputs - centre) / spread), truth[rows])
         test = np.nan_to_num((model.encode(frame[scored]) - centre) / spread)

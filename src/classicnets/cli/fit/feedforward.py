@@ -1,10 +1,49 @@
 """`classicnets fit mlp`, `perceptron`, `delta` and `elman`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
 
 from classicnets.cli.fit.job import Job
 from classicnets.cli.fit.predicting import Goal, Task
+
+
+def mlp(
+    data: Path,
+    /,
+    *,
+    goal: Goal,
+    job: Job | None = None,
+    task: Task | None = None,
+    hidden: Annotated[list[int] | None, Parameter(consume_multiple=True)] = None,
+    activation: Literal["relu", "tanh", "sigmoid"] | None = None,
+    epochs: int | None = None,
+    ensemble: int | None = None,
+    balanced: Annotated[bool, Parameter(negative=())] = False,
+) -> None:
+    """A multilayer net that predicts a column: the one to try first.
+
+    Args:
+        data: A CSV, workbook, ARFF, npy or Parquet file.
+        task: What the target holds. By default, words or a few whole numbers are classes.
+        hidden: The units in each hidden layer, such as 64 32.
+        activation: The function of the hidden units.
+        epochs: The most passes over the data.
+        ensemble: How many nets to average.
+        balanced: Make rare classes count as much as common ones.
+    """
+    with (job or Job()).start("mlp", data) as run:
+        from classicnets.feedforward.mlp import MLPClassifier, MLPRegressor
+
+        chosen = _given(hidden=hidden, activation=activation, epochs=epochs, ensemble=ensemble)
+        if (task or goal.task(run)) == "classes":
+            net: Any = MLPClassifier(class_weight="balanced" if balanced else None, **chosen)
+        elif balanced:
+            raise ValueError("--balanced is for classes, and the target holds numbers.")
+        else:
+            net = MLPRegressor(**chosen)
+        goal.finish(run, run.wrap(net))
 
 
 def perceptron(
@@ -100,10 +139,17 @@ def elman(
         from classicnets.feedforward.elman import ElmanRegressor
         from classicnets.workflow.series_model import SeriesModel
 
+        if not goal.holds_numbers(run):
+            raise ValueError("An Elman net predicts numbers, and the target holds words. Use fit mlp.")
         epochs = _enough_epochs(len(run.table.frame)) if epochs is None else epochs
         net = ElmanRegressor(hidden, window=window, epochs=epochs, predict_change=True)
         run.model = SeriesModel(**run.wrap(net).get_params(deep=False))
         goal.finish(run, run.model)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    """The options that the user set. The model has its own defaults for the rest."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _enough_epochs(rows: int) -> int:

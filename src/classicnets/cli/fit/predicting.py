@@ -1,13 +1,15 @@
 """What the commands that fit a predictor share: a target, and rows held out to judge it on."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from classicnets.cli.fit.job import Run
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from classicnets.workflow.table_model import TableModel
 
 Task = Literal["classes", "numbers"]
@@ -28,9 +30,13 @@ class Goal:
 
     def task(self, run: Run) -> Task:
         """Whether the target looks like classes or like numbers."""
-        from classicnets.workflow.columns import resolve_column, target_kind
+        from classicnets.workflow.columns import target_kind
 
-        return target_kind(run.table.frame[resolve_column(run.table.frame, self.target)])
+        return target_kind(self._column(run))
+
+    def holds_numbers(self, run: Run) -> bool:
+        """Whether the target is numbers, however few, as opposed to words."""
+        return self._column(run).dtype.kind in "biuf" or self.task(run) == "numbers"
 
     def finish(self, run: Run, model: "TableModel") -> None:
         """Fit the model that `run` has wrapped, judge it, and write the outputs."""
@@ -39,3 +45,8 @@ class Goal:
         frame = run.table.frame
         evaluation = fit_and_evaluate(model, frame, self.target, self.test_share, run.job.seed)
         run.finish(model, model.annotate(frame).assign(held_out=evaluation.held_out), evaluation)
+
+    def _column(self, run: Run) -> "pd.Series[Any]":
+        from classicnets.workflow.columns import resolve_column
+
+        return run.table.frame[resolve_column(run.table.frame, self.target)]
