@@ -1,0 +1,266 @@
+"""Widrow-Hoff, the delta rule and backpropagation, which differ only in their layers."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from classicnets import plot
+from classicnets._core.checks import check_choice
+from classicnets._core.training import Step
+from classicnets._types import Matrix, Rows
+from classicnets.feedforward.descent import BackpropWork
+from classicnets.lessons.families.random_search import trial_rows
+from classicnets.lessons.families.units import activate, described, layers_of, presentation, sloped
+from classicnets.lessons.lesson import Lesson, check_size, counted, course_of
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Formula, Number, Term, dot, square, total
+
+STALE = "hidden errors from weights that were already updated; they must use the old ones"
+
+
+class Earlier(NamedTuple):
+    """What the step before left, as a matrix for each layer with the biases last."""
+
+    changes: list[Matrix]
+    sums: list[Matrix]
+
+
+def joined(weights: Any, biases: Any) -> list[Matrix]:
+    return [np.column_stack(layer) for layer in zip(weights or (), biases or (), strict=True)]
+
+
+class BackpropLesson(Lesson):
+    """A row for each example: the forward pass, the errors, the changes and the new weights.
+
+    Args:
+        squared_error: The net descends "half" the squared error. A course that takes it "whole"
+            has deltas twice as large, so the same run is written with half the rate.
+    """
+
+    def __init__(
+        self, model: Any, X: Rows, y: Rows, *, squared_error: str = "half", **options: Any
+    ) -> None:
+        super().__init__(model, X, y, **options)
+        self.solver = getattr(model, "solver", "backprop")
+        check_choice(self.solver, "To be written out, the solver", ("backprop", "random_search"))
+        self.factor = 1 + (
+            check_choice(squared_error, "squared_error", ("half", "whole")) != "half"
+        )
+        self.title = "Random search" if self.solver == "random_search" else "Backpropagation"
+        if not hasattr(model, "hidden"):
+            self.title = (
+                "Widrow-Hoff (Adaline)" if model.activation == "linear" else "The delta rule"
+            )
+
+    def rows(self) -> Iterator[Row]:
+        model = self.model
+        steps = model.steps(self.X, self.y, stride=1, **self.options)
+        if self.solver == "random_search":
+            yield from trial_rows(self, steps)
+        else:
+            for step, earlier in self.follow(steps, self._earlier):
+                yield self._row(step, earlier)
+        if self.facts:
+            epochs = counted(len(model.history_["loss"]), "epoch")
+            best = "" if model.best_epoch_ is None else f", back at epoch {model.best_epoch_ + 1}"
+            self.conclusion = f"After {epochs}{best}: {self.stated(model.weights_, model.biases_)}."
+
+    def begin(self, weights: list[Matrix]) -> None:
+        """Name the layers and state the conventions, given the weights with their biases last."""
+        model = self.model
+        check_size(sum(layer.size for layer in weights))
+        given = getattr(model, "initial_thresholds", getattr(model, "initial_threshold", None))
+        self.layers = layers_of(self.input_names, [*map(len, weights)], given is not None)
+        self.targets = np.asarray(self.y, np.float64).reshape(len(self.inputs), -1)
+        self.has_bias = bool(model.learn_bias) or any(layer[:, -1].any() for layer in weights)
+        offset = " − θ" if given is not None else " + bias"
+        whole = "Σ error²" if self.factor == 2 else "½ Σ error²"
+        rate = f"{model.auto_rate_:.4g} at first" if model.auto_rate_ else ""
+        self.facts = {
+            "Net": "w·x" + offset * self.has_bias,
+            "Activation": ", then ".join(map(described, dict.fromkeys(model.activations_))),
+            "Loss": "cross-entropy" if model.activations_[-1] == "softmax" else whole,
+            "Rule": f"δ = {'2 × ' * (self.factor - 1)}error × slope; Δw = rate × δ × input"
+            + (f" + {model.momentum:g} × last Δw" if model.momentum else ""),
+            "Rate": f"{'half of ' * (self.factor - 1)}{rate or course_of(model.learning_rate)}",
+            "Thresholds" if given is not None else "Biases": (
+                "learned" if model.learn_bias else "fixed"
+            ),
+            "Examples": presentation(model.batch_size, model.shuffle),
+            "Start" if self.taken == 1 else "From": self.stated(
+                [layer[:, :-1] for layer in weights], [layer[:, -1] for layer in weights]
+            ),
+        }
+        if isinstance(model.learning_rate, int | float):
+            self.facts["Rate"] = course_of(model.learning_rate / self.factor)
+
+    def stated(self, weights: list[Matrix], biases: list[Matrix]) -> str:
+        return "; ".join(
+            a.stated(w, b) for a, w, b in zip(self.layers, weights, biases, strict=True)
+        )
+
+    def _earlier(self) -> Earlier | None:
+        if self.step is None:
+            return None
+        work = self.step.work
+        sums = [] if work.changed[0] else joined(work.weight_sum, work.bias_sum)
+        self._work = work
+        return Earlier(joined(work.weight_change, work.bias_change), sums)
+
+    def _row(self, step: Step, earlier: Earlier | None) -> Row:
+        work, model = step.work, self.model
+        after, changes = joined(model.weights_, model.biases_), joined(*work[8:10])
+        if earlier is None or work is not self._work:  # a first start, or a restart
+            earlier = Earlier([np.zeros_like(layer) for layer in after], [])
+        before = [w - c for w, c in zip(after, changes, strict=True)] if work.changed[0] else after
+        if not self.facts:
+            self.begin(before)
+
+        row = Row.at("Training", epoch=step.epoch + 1, example=(step.row or 0) + 1)
+        row.group = "given"
+        signals = [row.give(self.input_names, self.inputs[step.row])]
+        last = self.layers[-1]
+        names = [last.name("target", unit) for unit in range(len(last.units))]
+        targets = row.give(names, self.targets[step.row])
+        if not isinstance(model.learning_rate, int | float):
+            row.give(["rate"], [work.rate[0] / self.factor])
+        row.group = "response" if len(self.layers) == 1 else "forward"
+        for depth, weights in enumerate(before):
+            signals.append(self._forward(row, work, depth, weights, signals[-1]))
+        row.group = "response" if len(self.layers) == 1 else "backward"
+        deltas = self._backward(row, work, targets, signals, before, after)
+
+        pulls: dict[str, Term] = {}  # delta * input, for each weight that learns
+        for depth, unit, terms in self._each_unit(after):
+            inputs: list[Any] = [*signals[depth], -1 if last.thresholds else 1]
+            pulls |= {w.name: deltas[depth][unit] * x for w, x in zip(terms, inputs, strict=False)}
+        if work.weight_sum is not None:
+            self._sum(row, pulls, joined(work.weight_sum, work.bias_sum), earlier.sums)
+        if work.changed[0]:
+            self._change(row, work, pulls, earlier.changes, before, after)
+        return row
+
+    def _forward(
+        self, row: Row, work: BackpropWork, depth: int, weights: Matrix, inputs: list[Number]
+    ) -> list[Number]:
+        layer, function = self.layers[depth], self.model.activations_[depth]
+        nets = [
+            row.work(
+                layer.name("net", unit),
+                layer.net(unit, own[:-1], inputs, own[-1] if self.has_bias else None),
+                work.net[depth][unit],
+            )
+            for unit, own in enumerate(weights)
+        ]
+        return [
+            activate(row, layer.name("activation", unit), function, nets[unit], value, nets)
+            for unit, value in enumerate(work.activation[depth])
+        ]
+
+    def _backward(
+        self,
+        row: Row,
+        work: BackpropWork,
+        targets: list[Number],
+        signals: list[list[Number]],
+        before: list[Matrix],
+        after: list[Matrix],
+    ) -> list[list[Number]]:
+        deltas: list[list[Number]] = []
+        for depth, layer in reversed([*enumerate(self.layers)]):
+            function, outputs = self.model.activations_[depth], signals[depth + 1]
+            errors = []
+            for unit, value in enumerate(work.error[depth]):
+                name = layer.name("error", unit)
+                if not deltas:
+                    errors.append(row.work(name, targets[unit] - outputs[unit], value))
+                    continue
+                above, old = self.layers[depth + 1], enumerate(before[depth + 1])
+                weights = [above.weights(sink, own[:-1])[unit] for sink, own in old]
+                stale = {STALE: dot(after[depth + 1][:, unit], deltas[0])}
+                blame = dot(weights, deltas[0])
+                errors.append(row.work(name, blame, self.factor * value, slips=stale))
+            if not deltas:
+                self._loss(row, errors, targets, outputs)
+            own, doubled = [], self.factor == 2 and not deltas
+            for unit, error in enumerate(errors):
+                signal = 2 * error if doubled else error
+                formula = sloped(signal, function, outputs[unit], work.slope[depth][unit])
+                if formula is error and len(self.layers) == 1:  # Widrow-Hoff needs no delta.
+                    own.append(error)
+                    continue
+                value, slip = self.factor * work.delta[depth][unit], {"no slope in δ": signal}
+                own.append(row.work(layer.name("δ", unit), formula, value, slips=slip))
+            deltas.insert(0, own)
+        return deltas
+
+    def _loss(
+        self, row: Row, errors: list[Number], targets: list[Number], outputs: list[Number]
+    ) -> None:
+        squares, value = total(map(square, errors)), sum(e.value * e.value for e in errors)
+        if self.model.activations_[-1] == "softmax":
+            return
+        if len(self.layers) == 1:
+            row.work("squared error", squares, value, slips={"half of it": 0.5 * squares})
+        elif self.factor == 2:
+            row.work("loss", squares, value, slips={"half the squared error": 0.5 * squares})
+        else:
+            row.work("loss", 0.5 * squares, value / 2, slips={"the whole squared error": squares})
+
+    def _sum(self, row: Row, pulls: dict[str, Term], sums: Any, earlier: list[Matrix]) -> None:
+        """Add this example's pulls to the batch's, which then take their place."""
+        row.group = "δ × input, summed"
+        so_far = self._learned([self.factor * layer for layer in earlier], "Σ")
+        for name, made in self._learned([self.factor * layer for layer in sums], "Σ").items():
+            formula = so_far[name] + pulls[name] if so_far else pulls[name]
+            pulls[name] = row.work(made.name, formula, made.value)
+
+    def _change(
+        self, row: Row, work: Any, pulls: dict[str, Term], earlier: Any, before: Any, after: Any
+    ) -> None:
+        row.group, momentum = "changes", Number(self.model.momentum, "momentum")
+        last, changes = self._learned(earlier, "Δ"), {}
+        shares = getattr(self.model, "layer_rates", None)
+        for depth, _, terms in self._each_unit(joined(*work[8:10])):
+            share = 1 if shares is None else shares[depth]
+            rate = Number(work.rate[0] * share / self.factor, "rate")
+            for made in terms:
+                formula: Term = Formula("*", rate, pulls[made.name])
+                if momentum.value:
+                    formula += momentum * last[made.name]
+                changes[made.name] = row.work(f"Δ{made.name}", formula, made.value)
+        row.group, old = "new weights", self._learned(before)
+        for name, new in self._learned(after).items():
+            row.work(name, old[name] + changes[name], new.value)
+
+    def _each_unit(self, values: list[Matrix]) -> Iterator[tuple[int, int, list[Number]]]:
+        for depth, matrix in enumerate(values):
+            for unit, own in enumerate(matrix):
+                bias = own[-1] if self.model.learn_bias else None
+                yield depth, unit, self.layers[depth].terms(unit, own[:-1], bias)
+
+    def _learned(self, values: list[Matrix], prefix: str = "") -> dict[str, Number]:
+        """A number for each weight that learns, under the weight's name."""
+        each = (term for *_, terms in self._each_unit(values) for term in terms)
+        return {term.name: Number(term.value, prefix + term.name) for term in each}
+
+    def rivals(self) -> Mapping[str, Mapping[str, Any]]:
+        model = self.model
+        rivals: dict[str, dict[str, Any]] = {
+            f"biases that are {'fixed' if model.learn_bias else 'learned'}": {
+                "learn_bias": not model.learn_bias
+            },
+            "weights that change after each example": {"batch_size": 1},
+            "weights that change only at the end of the epoch": {"batch_size": None},
+            "no momentum": {"momentum": 0.0},
+        }
+        if isinstance(model.learning_rate, int | float):
+            other, factor = ("whole", 2.0) if self.factor == 1 else ("half", 0.5)
+            words = "the whole squared error" if other == "whole" else "half the squared error"
+            rivals[words] = {"squared_error": other, "learning_rate": model.learning_rate * factor}
+        return rivals
+
+    def draw(self, ax: Any) -> str:
+        plot.network(self.model, ax)
+        return "The weights after the last step."

@@ -1,0 +1,181 @@
+"""The perceptron rule and its pocket."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from classicnets import plot
+from classicnets._core.schedules import Constant, as_schedule
+from classicnets._core.training import Step
+from classicnets._kernels.perceptron import POCKET_MISTAKES, PerceptronWork
+from classicnets.lessons.families.units import fire, layers_of, presentation
+from classicnets.lessons.lesson import Lesson, check_size, counted, course_of
+from classicnets.lessons.numbers import listed
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Number, Term
+
+ENDINGS = {
+    "converged": "Epoch {} has no mistakes, so training stops",
+    "epochs": "Epoch {}, the last, still has mistakes",
+    "cycle": "The weights go round in a cycle, and epoch {} still has mistakes",
+}
+
+
+class PerceptronLesson(Lesson):
+    """A row for each example: net, activation, error, changes and new weights."""
+
+    title = "The perceptron"
+
+    def rows(self) -> Iterator[Row]:
+        model = self.model
+        for step, earlier in self.follow(model.steps(self.X, self.y, stride=1), self._changes):
+            if not self.facts:
+                self._begin(step.work)
+            yield self._row(step, earlier)
+        if self.facts:
+            ending = ENDINGS[model.stop_reason_].format(len(model.history_["errors"]))
+            kept = "The pocket holds" if model.pocket else "The result is"
+            self.conclusion = (
+                f"{ending}. {kept} {self.layer.stated(model.weights_, model.biases_)}."
+            )
+
+    def _changes(self) -> PerceptronWork | None:
+        return None if self.step is None else PerceptronWork(*map(np.copy, self.step.work))
+
+    def _begin(self, work: PerceptronWork) -> None:
+        model, units = self.model, len(work.net)
+        check_size(work.weights.size)
+        self.rule, self.rate = model._rule(len(self.inputs)), as_schedule(model.learning_rate, "")
+        (self.layer,) = layers_of(self.input_names, [units], model.initial_threshold is not None)
+        start = model._start(self.inputs, len(model.classes_))
+        self.has_bias = bool(model.learn_bias or start.biases.any() or self.layer.thresholds)
+        low, relation = listed(self.rule.low), "≥" if self.rule.fires_at_zero else ">"
+        offset = "threshold θ" if self.layer.thresholds else "bias"
+        bar = "θ" if self.layer.thresholds and units == 1 else "0"
+        net = "w·x" if bar == "θ" or not self.has_bias else "w·x + bias"
+        firing = f"net {relation} {bar}" if units == 1 else "its net is the first of the largest"
+        self.facts = {
+            "Net": net.replace("+ bias", "− θ") if self.layer.thresholds else net,
+            "Activation": f"1 if {firing}, else {low}",
+            "Rule": "Δw = rate × target × x, on mistakes only"
+            if model.rule == "mistake"
+            else "Δw = rate × (target − activation) × x",
+            "Rate": course_of(self.rate),
+            offset[0].upper() + offset[1:]: "learned" if model.learn_bias else "fixed",
+            "Examples": presentation(model.batch_size, model.shuffle),
+            "Start": self.layer.stated(start.weights, start.biases),
+        }
+        if sorted(model.classes_.tolist(), key=str) != [self.rule.low, 1]:
+            names = self.layer.units if units > 1 else [f"target {low}", "target 1"]
+            pairs = zip(names, model.classes_.tolist(), strict=True)
+            self.facts["Classes"] = ", ".join(f"{name} is {label}" for name, label in pairs)
+        if model.pocket:
+            self.facts["Pocket"] = "takes the weights if they make fewer mistakes on the whole set"
+
+    def _row(self, step: Step, earlier: PerceptronWork | None) -> Row:
+        work, layer, length = step.work, self.layer, len(self.inputs)
+        batch, place = self.rule.batch_size, (self.taken - 1) % length
+        changed = (place + 1) % batch == 0 or place + 1 == length
+        weights, biases = work.weights, work.biases
+        if changed:
+            weights, biases = weights - work.change, biases - work.bias_change
+
+        row = Row.at("Training", epoch=step.epoch + 1, example=(step.row or 0) + 1)
+        row.group = "given"
+        inputs = row.give(layer.sources, self.inputs[step.row])
+        units = range(len(weights))
+        targets = row.give([layer.name("target", unit) for unit in units], work.target)
+        batches = -(-length // batch)
+        update = step.epoch * batches + place // batch
+        rate = Number(self.rate.values(update, update + 1, batches, self.model.epochs)[0], "rate")
+        if not isinstance(self.rate, Constant):
+            row.give(["rate"], [rate.value])
+        row.group = "response"
+        errors = self._respond(row, work, inputs, targets, weights, biases)
+
+        row.group = "changes" if batch == 1 else "changes so far"
+        signals: list[Any] = [*inputs, -1 if layer.thresholds else 1]
+        changes = []
+        for unit in units:
+            made = self._learned(unit, work.change, work.bias_change, "Δ")
+            pulls: list[Term] = [rate * errors[unit] * signal for signal in signals]
+            if earlier is not None and place % batch:
+                so_far = self._learned(unit, earlier.change, earlier.bias_change, "Δ")
+                pulls = [old + pull for old, pull in zip(so_far, pulls, strict=False)]
+            changes.append(
+                [row.work(n.name, p, n.value) for n, p in zip(made, pulls, strict=False)]
+            )
+        row.group = "new weights"
+        for unit in units if changed else ():
+            old, new = (self._learned(unit, *w) for w in ((weights, biases), work[6:8]))
+            for before, change, after in zip(old, changes[unit], new, strict=True):
+                row.work(after.name, before + change, after.value)
+        if self.model.pocket:
+            self._pocket(row, work)
+        return row
+
+    def _respond(
+        self, row: Row, work: Any, x: list[Number], targets: list[Number], weights: Any, biases: Any
+    ) -> list[Number]:
+        layer, units = self.layer, range(len(weights))
+        apart = layer.thresholds and layer.alone  # The net is then held against the threshold.
+        nets = [
+            row.work(
+                layer.name("net", unit),
+                layer.net(unit, weights[unit], x, None if apart or not self.has_bias else bias),
+                work.net[unit] - bias if apart else work.net[unit],
+            )
+            for unit, bias in enumerate(biases)
+        ]
+        errors = []
+        for unit in units:
+            name, value = layer.name("activation", unit), work.activation[unit]
+            if layer.alone:
+                bar = layer.offset(0, biases[0]) if apart else Number(0)
+                answer = fire(row, name, value, nets[0], bar, strict=not self.rule.fires_at_zero)
+            else:
+                words = "since {} is the largest net" if value > 0 else "since {} does not win"
+                answer = row.decide(name, value, words, nets[unit])
+            name, value = layer.name("error", unit), work.error[unit]
+            if self.model.rule == "mistake":
+                words = "the target, since {} is wrong" if value else "since {} is right"
+                errors.append(row.decide(name, value, words, answer))
+            else:
+                errors.append(row.work(name, targets[unit] - answer, value))
+        return errors
+
+    def _pocket(self, row: Row, work: PerceptronWork) -> None:
+        row.group = "pocket"
+        for unit in range(len(work.net)):
+            for kept in self._learned(unit, work.pocket_weights, work.pocket_biases, "pocket "):
+                row.work(kept.name, None, kept.value)
+        mistakes = int(work.tally[POCKET_MISTAKES])
+        words = f"out of {counted(len(self.inputs), 'example')}, the fewest so far"
+        row.decide("pocket mistakes", mistakes, words)
+
+    def _learned(self, unit: int, weights: Any, biases: Any, prefix: str = "") -> list[Number]:
+        bias = biases[unit] if self.model.learn_bias else None
+        return self.layer.terms(unit, weights[unit], bias, prefix)
+
+    def rivals(self) -> Mapping[str, Mapping[str, Any]]:
+        model = self.model
+        fires, sign = (">", ">") if model.fires == ">=" else (">=", "≥")
+        offset = "threshold" if model.initial_threshold is not None else "bias"
+        return {
+            f"the other tie rule, firing at net {sign} {'0' if offset == 'bias' else 'θ'}": {
+                "fires": fires
+            },
+            f"a {offset} that is {'fixed' if model.learn_bias else 'learned'}": {
+                "learn_bias": not model.learn_bias
+            },
+            "0/1 units": {"units": "binary", "rule": "error"},
+            "−1/+1 units and Δw = rate × error × x": {"units": "bipolar", "rule": "error"},
+            "−1/+1 units and Δw = rate × target × x": {"rule": "mistake"},
+            "weights that change after each example": {"batch_size": 1},
+            "weights that change only at the end of the epoch": {"batch_size": None},
+        }
+
+    def draw(self, ax: Any) -> str:
+        plot.network(self.model, ax)
+        return "The weights after the last step."

@@ -1,0 +1,71 @@
+"""Random search: a row for each trial."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from classicnets._core.training import Steps
+from classicnets.lessons.lesson import course_of
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Number, exp
+
+if TYPE_CHECKING:
+    from classicnets.lessons.families.backprop import BackpropLesson
+
+
+def trial_rows(lesson: "BackpropLesson", steps: Steps) -> Iterator[Row]:
+    """The changes that were drawn, the loss that they give, and whether they are kept."""
+    model = lesson.model
+    for step, _ in lesson.follow(steps, lambda: None):
+        work = step.work
+        if not lesson.facts:
+            _begin(lesson, work)
+        row = Row.at("Trials", trial=step.epoch + 1)
+        row.group = "changes drawn"
+        for layer, weights, biases in zip(lesson.layers, *work[:2], strict=True):
+            for unit, own in enumerate(weights):
+                terms = layer.terms(unit, own, biases[unit] if model.learn_bias else None, "Δ")
+                row.give([term.name for term in terms], [term.value for term in terms])
+        row.group = "loss"
+        before = row.work("before", None, lesson.factor * work.loss_before)
+        after = row.work("after", None, lesson.factor * work.loss_after)
+        rise = row.work("rise", after - before, after.value - before.value)
+        row.group = "decision"
+        if model.temperature is None:
+            words = "since {} ≤ 0" if work.accepted else "since {} > 0"
+            row.decide("kept", "yes" if work.accepted else "no", words, rise)
+        else:
+            (temperature,) = row.give(["T"], [lesson.factor * work.temperature])
+            gamble(row, rise, temperature, work.probability, work.draw, work.accepted)
+        yield row
+
+
+def gamble(
+    row: Row, rise: Number, temperature: Number, probability: Any, draw: Any, accepted: bool
+) -> None:
+    """Metropolis's rule: a rise is kept if a draw from 0 to 1 falls below exp(-rise / T)."""
+    if rise.value > 0 and temperature.value > 0:
+        chance = row.work("probability", exp(-rise / temperature), probability)
+    else:
+        words = "since T is 0" if rise.value > 0 else "since {} ≤ 0"
+        chance = row.decide("probability", probability, words, rise)
+    (drawn,) = row.give(["draw"], [draw])
+    words = "since {} < {}" if accepted else "since {} ≥ {}"
+    row.decide("kept", "yes" if accepted else "no", words, drawn, chance)
+
+
+def _begin(lesson: "BackpropLesson", work: Any) -> None:
+    model = lesson.model
+    now = [np.column_stack(layer) for layer in zip(model.weights_, model.biases_, strict=True)]
+    if work.accepted and work.loss_after <= work.loss_before:
+        moves = map(np.column_stack, zip(*work[:2], strict=True))
+        now = [layer - move for layer, move in zip(now, moves, strict=True)]
+    lesson.begin(now)
+    facts, reach = lesson.facts, model.auto_rate_ or model.learning_rate
+    facts["Loss"] += ", averaged over the examples"
+    facts["Rule"] = "keep a trial unless the loss rises"
+    if model.temperature is not None:
+        facts["Rule"] += ", and even then with probability exp(−rise / T)"
+    facts["Rate"] = f"the largest change that is drawn: {course_of(reach)}"
+    del facts["Examples"]

@@ -1,0 +1,127 @@
+"""What every family's lesson has in common: a live run that can be followed or hurried."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from classicnets._core.checks import check_count
+from classicnets._core.schedules import Constant, as_schedule
+from classicnets._core.training import Step, Steps
+from classicnets._types import Matrix, Rows
+from classicnets.lessons.numbers import listed
+from classicnets.lessons.rows import Row
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Before = TypeVar("Before")
+
+MOST_WEIGHTS = 50_000
+
+
+class Lesson(ABC):
+    """A run of `model`, which is trained in place, with any of its steps written down.
+
+    Args:
+        options: Passed on to the model's own ``steps``, such as `X_val`.
+
+    Attributes:
+        facts: The conventions in force and the starting values, known once a row has been made.
+        conclusion: How the run ended, once it has.
+        step: The last `Step` that the model took, written down or not.
+        taken: How many steps it has taken.
+        finished: Whether the run is over.
+    """
+
+    title: str
+    main_table: str | None = None
+    """The table that a data frame gives, if it is not the first."""
+
+    def __init__(self, model: Any, X: Rows = None, y: Rows = None, **options: Any) -> None:
+        self.model, self.X, self.y, self.options = model, X, y, options
+        self.facts: dict[str, str] = {}
+        self.conclusion = ""
+        self.step: Step | None = None
+        self.taken, self.finished = 0, False
+        self._wanted, self._rows = 0, self.rows()
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]:
+        """Drive the model through `follow`, and write down what its kernels did."""
+
+    def rivals(self) -> Mapping[str, Mapping[str, Any]]:
+        """Other courses' conventions, each with the model's settings that follow it."""
+        return {}
+
+    def draw(self, ax: "Axes") -> str | None:
+        """Draw the model as it stands and give the caption, or `None` if there is no picture."""
+        return None
+
+    def advance(self, count: int = 1) -> Row | None:
+        """Go `count` steps on, and write down only the last. `None` if the run ends before it."""
+        self._wanted, row = check_count(count, "count"), None
+        while self._wanted > 0:
+            if (row := next(self._rows, None)) is None:
+                self.finished = True
+                break
+            self._wanted -= 1
+        return row
+
+    def follow(self, steps: Steps, keep: Callable[[], Before]) -> Iterator[tuple[Step, Before]]:
+        """Each step that is to be written down, with what `keep` copied just before it.
+
+        Steps that `advance` passes over cost nothing but the model's own work.
+        """
+        while True:
+            kept: Any = keep() if self._wanted <= 1 else None
+            if (step := next(steps, None)) is None:
+                return
+            if step.work is None:
+                continue
+            self.step, self.taken = step, self.taken + 1
+            if self._wanted > 1:
+                self._wanted -= 1
+            else:
+                yield step, kept
+
+    @cached_property
+    def inputs(self) -> Matrix:
+        """`X` as an array. Ask for it once the model has checked it."""
+        return np.atleast_2d(np.asarray(self.X, np.float64))
+
+    @cached_property
+    def input_names(self) -> list[str]:
+        columns = getattr(self.X, "columns", ())
+        if len(columns) and all(isinstance(name, str) for name in columns):
+            return list(columns)
+        return numbered("x", self.inputs.shape[1])
+
+
+def numbered(stem: str, count: int) -> list[str]:
+    """Names that count from 1, as people do."""
+    return [f"{stem}{number}" for number in range(1, count + 1)]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def check_size(n_weights: int) -> None:
+    """Refuse a model of which one step would fill a book."""
+    if n_weights > MOST_WEIGHTS:
+        raise ValueError(
+            f"One step of this model has {n_weights:,} terms, and at most {MOST_WEIGHTS:,} can be "
+            "written out. Explain a smaller one."
+        )
+
+
+def course_of(schedule: Any) -> str:
+    """A rate or a radius in words: "0.5", or "from 0.5 to 0.01"."""
+    schedule = as_schedule(schedule, "A schedule")
+    start, end = map(listed, schedule.at(np.array([0.0, 1.0])))
+    if isinstance(schedule, Constant) or start == end:
+        return start
+    return f"from {start} to {end}, changing with each {schedule.per}"

@@ -1,0 +1,131 @@
+"""One step of any rule: a row of its table, and the lines that work the row out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from classicnets.lessons.numbers import DECIMALS, is_exact, spell, tidy
+from classicnets.lessons.terms import Formula, Number, Term, as_term, named
+
+Role = Literal["place", "given", "answer", "aside"]
+"""A place numbers the row and a given is part of the question. An aside has no column."""
+
+
+class Reason(NamedTuple):
+    """Why a decision fell as it did: our own words, with a {} for each term."""
+
+    words: str
+    terms: tuple[Term, ...]
+
+    def spelled(self, decimals: int) -> str:
+        return self.words.format(*(term.spelled(decimals) for term in self.terms))
+
+
+class Line(NamedTuple):
+    """One quantity of a step.
+
+    Attributes:
+        group: The heading that it shares with its neighbours, such as "forward".
+        slips: What students often work out in its place, under the words that describe the slip.
+    """
+
+    name: str
+    value: float | str
+    role: Role
+    group: str
+    working: Term | Reason | None = None
+    slips: Mapping[str, Term] | None = None
+
+    def worked(self, decimals: int = DECIMALS) -> str:
+        """All that follows the name: "= 0.3×1 − 0.2 = 0.1"."""
+        result, working = spell(self.value, decimals), self.working
+        values = [] if isinstance(self.value, str) else [self.value]
+        if isinstance(working, Formula):
+            values += [number.value for number in working.numbers()]
+        sign = "=" if all(is_exact(value, decimals) for value in values) else "≈"
+        if isinstance(working, Formula):
+            return f"= {working.spelled(decimals)} {sign} {result}"
+        if isinstance(working, Reason):
+            return f"{sign} {result}, {working.spelled(decimals)}"
+        return f"{sign} {result}"
+
+    def written(self, decimals: int = DECIMALS) -> str:
+        return f"{self.name} {self.worked(decimals)}"
+
+
+@dataclass
+class Row:
+    """The lines of one step, in the order in which a person would work them.
+
+    A family fills it in from the top. Each method gives back a named `Number` for later formulas.
+
+    Attributes:
+        table: The title of the table that it belongs to.
+        group: The heading for the lines that are added next.
+    """
+
+    table: str
+    lines: list[Line] = field(default_factory=list)
+    group: str = ""
+
+    @classmethod
+    def at(cls, table: str, **places: int | str) -> "Row":
+        """An empty row, with the columns that say which it is."""
+        return cls(table, [Line(name, place, "place", "") for name, place in places.items()])
+
+    def give(self, names: Iterable[str], values: Iterable[Any]) -> list[Number]:
+        """Add numbers that the question states."""
+        numbers = named(names, values)
+        self.lines += [Line(number.name, number.value, "given", self.group) for number in numbers]
+        return numbers
+
+    def work(
+        self,
+        name: str,
+        working: Term | None,
+        value: Any,
+        *,
+        aside: bool = False,
+        slips: Mapping[str, Term] | None = None,
+    ) -> Number:
+        """Add a `value` that the model computed, with the `working` that leads to it by hand."""
+        size = max(abs(number.value) for number in working.numbers()) if working else 0.0
+        result = Number(tidy(value, min(size, 1e6)), name)
+        role: Role = "aside" if aside else "answer"
+        self.lines.append(Line(name, result.value, role, self.group, working, slips))
+        return result
+
+    def decide(self, name: str, value: Any, words: str = "", *terms: Any) -> Number:
+        """Add the outcome of a comparison, a number or a word, which no rounding can excuse."""
+        reason = Reason(words, tuple(map(as_term, terms))) if words else None
+        outcome = value if isinstance(value, str) else tidy(value)
+        self.lines.append(Line(name, outcome, "answer", self.group, reason))
+        return Number(0 if isinstance(outcome, str) else outcome, name)
+
+    @property
+    def title(self) -> str:
+        """Such as "Epoch 2, example 3"."""
+        places = [f"{line.name} {line.value}" for line in self.lines if line.role == "place"]
+        title = ", ".join(places) or self.table
+        return title[0].upper() + title[1:]
+
+    @property
+    def cells(self) -> dict[str, Line]:
+        """The lines that have a column. An input that shares a result's name gives way to it."""
+        cells: dict[str, Line] = {}
+        for line in reversed(self.lines):
+            if line.role != "aside":
+                name = line.name
+                while name in cells:
+                    name += " (given)"
+                cells[name] = line
+        return dict(reversed(cells.items()))
+
+    @property
+    def workings(self) -> list[Line]:
+        """The lines that are worked out, as opposed to given."""
+        return [line for line in self.lines if line.role in ("answer", "aside")]
+
+    def written(self, decimals: int = DECIMALS) -> list[str]:
+        """The step written out with its numbers."""
+        return [line.written(decimals) for line in self.workings]
