@@ -95,7 +95,7 @@ class Seeds:
 
 def _draw(odds: Vector, count: int, generator: np.random.Generator) -> Indices:
     ends = np.cumsum(odds)
-    return np.searchsorted(ends, (1 - generator.random(count)) * ends[-1])
+    return np.asarray(np.searchsorted(ends, (1 - generator.random(count)) * ends[-1]))
 
 
 def _column_means(examples: Examples) -> Vector:

@@ -1,12 +1,12 @@
+from .annealing import board as board
+from .annealing import cooling as cooling
+from .annealing import tour as tour
 from .clustering import cluster_scatter as cluster_scatter
 from .clustering import cluster_training as cluster_training
 from .clustering import k_distances as k_distances
 from .clustering import silhouettes as silhouettes
 from .counterpropagation import class_map as class_map
 from .counterpropagation import output_map as output_map
-from .annealing import board as board
-from .annealing import cooling as cooling
-from .annealing import tour as tour
 from .diagram import network as network
 from .maps import clusters as clusters
 from .maps import component as component
