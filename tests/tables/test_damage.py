@@ -72,7 +72,7 @@ def use(path):
     else:
         message, stream = path.name, io.StringIO(newline="")
         write_rows(table, pd.DataFrame({"row": range(len(table.frame))}), stream)
-        rows = list(csv.reader(io.StringIO(stream.getvalue(), newline="")))
+        rows = list(csv.reader(io.StringIO(stream.getvalue().removeprefix("\ufeff"), newline="")))
         assert np.shape(rows) == (len(table.frame) + 1, table.frame.shape[1] + 1)
         try:
             model = cn.TableModel(FunctionTransformer()).fit(table.frame)

@@ -36,7 +36,8 @@ class Reading:
         """Read the table. `earlier` is a fitted `TableModel`'s ``reading_``."""
         from classicnets.tables import open_table
 
-        return open_table(path, **vars(self) | {"missing": self.missing or ()}, earlier=earlier)
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return open_table(path, **given, earlier=earlier)
 
 
 def refuse_to_overwrite(output: Path, *inputs: Path) -> None:

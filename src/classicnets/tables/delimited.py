@@ -162,6 +162,7 @@ def _parse(text: Text, head: list[list[str]], width: int, decimal: str | None) -
                 names=range(width),
                 dtype=dict.fromkeys(careful, object) or None,
                 decimal="," if decimal == "," and text.separator != "," else ".",
+                low_memory=width < 1000,  # Its pieces would be only a few rows each.
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 keep_default_na=False,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,9 @@ from classicnets.tables.cells import (
     Gaps,
     fold,
     is_moment,
-    is_plain_number,
     read_number,
 )
-from classicnets.tables.table import Options, counted, name_of_position, quoted
+from classicnets.tables.table import Options, counted, listed, name_of_position
 
 HEAD_ROWS = 200
 MOST_COLUMNS = 100  # enough to tell a header by
@@ -30,15 +30,20 @@ class Start(NamedTuple):
     notes: list[str]
 
 
-def kind_of(cell: str, gaps: Gaps) -> int:
-    """What a cell looks like."""
-    if not (cell := cell.strip()):
-        return EMPTY
-    if is_plain_number(cell):
-        return NUMBER
-    if cell in gaps or fold(cell) in GAPS_AMONG_NUMBERS:
-        return GAP
-    return NUMBER if read_number(cell) else MOMENT if is_moment(cell) else WORD
+def _kinds(cells: Sequence[str], gaps: Gaps) -> list[int]:
+    """What each cell of one column looks like. Among plain numbers, 10m is a word."""
+    cells = [cell.strip() for cell in cells]
+    units = {cell: number.unit for cell in set(cells) if (number := read_number(cell))}
+    usual = mode([units[cell] for cell in reversed(cells) if cell in units] or [""])
+
+    def kind(cell: str) -> int:
+        if units.get(cell) in (usual, ""):
+            return NUMBER
+        if cell in gaps or fold(cell) in GAPS_AMONG_NUMBERS:
+            return GAP if cell else EMPTY
+        return MOMENT if is_moment(cell) else WORD
+
+    return [kind(cell) for cell in cells]
 
 
 def find_start(head: list[list[str]], lines: Sequence[int], file: str, options: Options) -> Start:
@@ -53,7 +58,7 @@ def _find_start(head: list[list[str]], lines: Sequence[int], file: str, options:
     width = min(max(map(len, head), default=0), MOST_COLUMNS)
     texts = np.array([(row + [""] * width)[:width] for row in head], object)
     gaps = Gaps(options.missing)
-    kinds = np.array([[kind_of(cell, gaps) for cell in row] for row in texts], int)
+    kinds = np.array([_kinds(column, gaps) for column in texts.T], int).T
     if not kinds.any():
         raise ValueError(f"{file} is empty.")
     filled = np.flatnonzero(kinds.any(axis=1))
@@ -70,10 +75,10 @@ def _find_start(head: list[list[str]], lines: Sequence[int], file: str, options:
     if options.earlier.get("header") == 0 and said is None:
         is_header = name_of_position(0) in head[top]
     if is_header is None:
-        word = texts[top, (measured & (kinds[top] == WORD)).argmax()]
+        cells = listed((cell for cell in head[top] if cell), 5)
         raise ValueError(
-            f"{file}, line {lines[top]}: this could be a header, or a row of numbers with the "
-            f"stray cell {quoted(word)}. Pass --header {lines[top]}, or --header 0 for none."
+            f"{file}, line {lines[top]} could be a header or a row of data: {cells}. "
+            f"Pass --header {lines[top]}, or --header 0 for none."
         )
     notes = []
     if above := int(np.count_nonzero(filled < top)):
@@ -81,6 +86,8 @@ def _find_start(head: list[list[str]], lines: Sequence[int], file: str, options:
     if not is_header:
         notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
         return Start(None, top, notes)
+    if (kinds[top] == NUMBER).sum() > (kinds[top] == WORD).sum():
+        notes.append(f"Read line {lines[top]} as the header, although it holds numbers.")
     if _is_units(texts[top + 1 :], kinds[top + 1 :], measured):
         notes.append(f"Skipped line {lines[top + 1]}, which holds units or a second header.")
         return Start(head[top], top + 2, notes)
@@ -127,8 +134,10 @@ def _is_header(texts: Matrix, kinds: Matrix, measured: Mask) -> bool | None:
     words, numbers = (measured & (kinds[0] == kind) for kind in (WORD, NUMBER))
     if words.any():
         return bool(words.sum() >= numbers.sum()) or _is_axis(texts[0, numbers]) or None
-    if numbers.any() and len(texts) > 1 and _numbers_are_names(texts[:6, numbers]):
-        return True
+    if numbers.sum() > 1 and len(texts) > 1:
+        verdict = _numbers_are_names(texts[:6, numbers])
+        if verdict is not False:
+            return verdict
     if not measured.any() or (kinds[0, measured] == EMPTY).all():
         recurs = (texts[1:] == texts[0]).any(axis=0) & (kinds[0] == WORD)
         return bool(2 * recurs.sum() <= (kinds[0] == WORD).sum())
@@ -136,14 +145,22 @@ def _is_header(texts: Matrix, kinds: Matrix, measured: Mask) -> bool | None:
     return bool(((kinds[0] == MOMENT) & (kinds[1:6] == NUMBER).any(axis=0)).any())
 
 
-def _numbers_are_names(texts: Matrix) -> bool:
+def _numbers_are_names(texts: Matrix) -> bool | None:
     """Whether the first row, unlike the next ones, is years, wavelengths or 0, 1, 2."""
     first, below = _values(texts[0]), np.array([_values(row) for row in texts[1:]])
-    if list(texts[0]) == list(map(str, range(max(len(first), 2)))) and (below % 1 > 0).any():
+    if any(map(_is_axis, texts[1:])):
+        return False
+    tiny = not (np.abs(below) > 0.1 * np.abs(first)).any()
+    if _is_axis(texts[0]) and (len(first) > 4 or _are_years(first) or tiny):
         return True
-    tiny = ~(np.abs(below) > 0.1 * np.abs(first))
-    sure = len(first) > 4 or _are_years(first) or bool(tiny.all())
-    return sure and _is_axis(texts[0]) and not any(map(_is_axis, texts[1:]))
+    from_zero, from_one = (
+        list(texts[0]) == [str(n + start) for n in range(len(first))] for start in (0, 1)
+    )
+    several, fractions = len(first) > 2, bool((below % 1 > 0).any())
+    if from_zero and several and fractions:  # as pandas names an array's columns
+        return True
+    doubtful = (from_zero and (several or fractions)) or (from_one and several and fractions)
+    return None if doubtful else False
 
 
 def _is_axis(row: Matrix) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ _TOTAL = re.compile(rf"(?:\S+ ){{0,3}}(?:{_SUMS})(?:$|[ :])", re.I)
 _STATISTIC = re.compile(
     r"(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|st?d)\W*$", re.I
 )
-_STATISTICS = ["mean", "median", "min", "max", "count", "std"]
+_STATISTICS: list[Any] = ["mean", "median", "min", "max", "count", "std"]
 _REMARK = re.compile(r"# |// |```|[-=_*]{3,}$")
 
 
@@ -95,7 +96,7 @@ def _matching(column: TextColumn | None, pattern: re.Pattern[str], rows: int) ->
     """The rows whose cell in this column begins with the pattern."""
     if column is None:
         return np.zeros(rows, bool)
-    return np.array([pattern.match(text) is not None for text in column.texts])[column.codes]
+    return np.array([bool(pattern.match(text)) for text in column.texts]).take(column.codes)
 
 
 def _footnotes(alone: Mask, stray: Mask, rows: Indices, texts: dict[int, TextColumn]) -> Mask:
@@ -129,11 +130,9 @@ def _totals(numbers: Matrix, data: Mask, texts: dict[int, TextColumn]) -> Mask:
         adds_up = (
             _agree(numbers[row], figures) for figures in (sums, addends[above:row].sum(axis=0))
         )
-        closes = (
-            row > last and says_total.sum() <= 2 and (np.abs(numbers[row]) > 1.2 * largest).any()
-        )
+        closes = not says_total[:last].any() and (np.abs(numbers[row]) > 1.2 * largest).any()
         found[row] = closes or any(adds_up)
-    for row in np.flatnonzero(says_statistic[last:]) + last:
+    for row in (np.flatnonzero(says_statistic[last:]) + last).tolist():
         statistics = pd.DataFrame(numbers[plain]).agg(_STATISTICS).to_numpy()
         found[row] |= _is_only(texts, row) and any(_agree(numbers[row], s) for s in statistics)
     # With no label, or one in another language, the sums must be exact and too large for chance.

@@ -25,7 +25,7 @@ class TextColumn:
     def __init__(self, values: Any, gaps: Gaps | None = None) -> None:
         self.gaps = gaps or Gaps()
         self.codes, distinct = pd.factorize(values)
-        self._distinct = [*distinct.tolist(), ""]
+        self._distinct: list[Any] = [*distinct.tolist(), ""]
         self.codes[self.codes < 0] = len(distinct)
         self.texts = np.array([cells.unguard(cells.spell(v)) for v in self._distinct], object)
         self.counts = np.bincount(self.codes, minlength=len(self.texts))

@@ -28,51 +28,64 @@ _TO_POINT = str.maketrans(",", ".", ".")
 def tidy(grid: Grid, file: str, options: Options) -> Table:
     """Keep the rows that are data, and decide what each column holds."""
     notes, filled = list(grid.notes), grid.body.notna().to_numpy()
-    rows = rows_with_cells(grid, filled)
-    if not rows.size:
-        raise ValueError(f"{file} has a header, but no rows.")
-    if blank := len(filled) - len(rows):
-        notes.append(f"Skipped {counted(blank, 'empty row')}.")
-    texts = _text_columns(grid, rows, options)
-    other, remarks = find_other_rows(grid, rows, filled[rows], texts, file)
-    if other.all():
-        raise ValueError(f"{file} has a header, but no rows.")
-    if other.any():
-        rows, notes = rows[~other], notes + remarks
-        texts = _text_columns(grid, rows, options)
-    names = _name_columns(grid, filled[rows], grid.lines[rows], file, notes)
-
+    rows, texts = _data_rows(grid, filled, file, options, notes)
+    lines = grid.lines[rows]
+    names = _name_columns(grid, filled[rows], lines, file, notes)
     _check_short_rows(grid, rows[~filled[rows, max(names)]], max(names) + 1, file, notes)
 
     numeric = {c: column for c, column in texts.items() if c in names and column.holds_numbers}
-    marks = _decimal_marks(numeric, grid, options, grid.lines[rows], file)
-    read, odd_cells = {}, {}
-    for c, column in texts.items():
-        stray = column.first_stray(marks[c]) if c in numeric else None
-        if c in numeric and not stray:
-            read[c] = _whole_if_possible(column.numbers(marks[c]))
-            if column.unit:
-                notes.append(f"Read {quoted(names[c])} as numbers in {quoted(column.unit)}.")
-        else:
-            read[c] = pd.array(column.words(), dtype="str")
-        if stray:
-            odd_cells[names[c]] = [int(grid.lines[rows[stray[0]]]), stray[1]]
+    marks = _decimal_marks(numeric, grid, options, lines, file)
+    read, strays = _read_texts(texts, marks)
+    odd_cells = {names[c]: [int(lines[row]), cell] for c, (row, cell) in strays.items()}
+    for c, column in numeric.items():
+        if column.unit and c not in strays:
+            notes.append(f"Read {quoted(names[c])} as numbers in {quoted(column.unit)}.")
+
     frame = grid.body.drop(columns=list(read))
     frame = frame if len(rows) == len(frame) else frame.iloc[rows].reset_index(drop=True)
-    odd_cells |= _infinities(frame, names, grid.lines[rows])
+    odd_cells |= _infinities(frame, names, lines)
     frame = pd.concat([frame, pd.DataFrame(read, index=frame.index)], axis=1)[list(names)]
     frame = frame.set_axis(list(names.values()), axis=1)
 
     parsed = grid.decimal if grid.separator else None
     commas = [c for c in names if marks.get(c, None if c in texts else parsed) == ","]
-    commas = [c for c in commas if names[c] not in odd_cells]
-    if commas:
+    if commas := [c for c in commas if c not in strays]:
         notes.append("The decimal mark is a comma.")
-    reading = {"decimal": ","} if commas else {}
-    frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": reading}
-    whole = frame.shape == grid.body.shape and not commas
+    frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": {"decimal": ","} if commas else {}}
     records = partial(_records, grid, rows, list(names), commas, Gaps(options.missing))
+    whole = frame.shape == grid.body.shape and not commas
     return Table(frame, notes, records, grid.verbatim if whole else None)
+
+
+def _data_rows(
+    grid: Grid, filled: Mask, file: str, options: Options, notes: list[str]
+) -> tuple[Indices, dict[int, TextColumn]]:
+    """The rows to keep, and their cells in the columns that the library left as text."""
+    rows = rows_with_cells(grid, filled)
+    if blank := len(filled) - len(rows):
+        notes.append(f"Skipped {counted(blank, 'empty row')}.")
+    if rows.size:
+        texts = _text_columns(grid, rows, options)
+        other, remarks = find_other_rows(grid, rows, filled[rows], texts, file)
+        notes += remarks
+        rows = rows[~other]
+    if not rows.size:
+        raise ValueError(f"{file} has a header, but no rows.")
+    return rows, _text_columns(grid, rows, options) if other.any() else texts
+
+
+def _read_texts(
+    texts: dict[int, TextColumn], marks: dict[int, str]
+) -> tuple[dict[int, Any], dict[int, tuple[int, str]]]:
+    """Each column's numbers, if it has a decimal mark, or its words; and the first stray cells."""
+    strays = {c: stray for c, mark in marks.items() if (stray := texts[c].first_stray(mark))}
+    read = {
+        c: _whole_if_possible(column.numbers(marks[c]))
+        if c in marks and c not in strays
+        else pd.array(column.words(), dtype="str")
+        for c, column in texts.items()
+    }
+    return read, strays
 
 
 def _records(
@@ -173,7 +186,7 @@ def _decimal_marks(
     usual = usual or options.earlier.get("decimal") or ("." if grid.separator == "," else None)
     for c, column in columns.items():
         doubt = None if usual or needed[c] else column.first_doubtful()
-        if doubt and (grid.separator == ";" or "," in doubt[1]):
+        if doubt and (grid.separator == ";" or "," in doubt[1] or _looks_grouped(column)):
             raise ValueError(
                 f"{file}, line {lines[doubt[0]]}: the mark in {quoted(doubt[1])} could separate "
                 "decimals or thousands. Pass --decimal point or --decimal comma."
@@ -181,9 +194,15 @@ def _decimal_marks(
     return {c: needed[c] or usual or "." for c in columns}
 
 
+def _looks_grouped(column: TextColumn) -> bool:
+    """Whether a column has both 12.500 and 999, as no one format for decimals would write."""
+    numbers = column.texts[column.is_number]
+    return any("." not in n for n in numbers) and any("." in n and n[-1] == "0" for n in numbers)
+
+
 def _infinities(frame: pd.DataFrame, names: dict[int, str], lines: Indices) -> dict[str, Any]:
     """The line and the spelling of the first infinity in each column that has one."""
-    infinite = np.isinf(frame).to_numpy(bool)
+    infinite = np.asarray(np.isinf(frame), bool)
     firsts = {c: infinite[:, c].argmax() for c in np.flatnonzero(infinite.any(axis=0)).tolist()}
     return {
         names[int(frame.columns[c])]: [int(lines[row]), str(frame.iat[row, c])]

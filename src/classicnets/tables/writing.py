@@ -75,7 +75,7 @@ def _distinct_texts(frame: pd.DataFrame) -> dict[int, list[str]]:
 def _spelled(column: pd.Series) -> list[str]:
     if column.dtype.kind == "f":
         # Seven digits are all that float32 has, and the next ones differ between machines.
-        form = "{:.7g}" if column.dtype.itemsize < 8 else "{:.12g}"
+        form = "{:.7g}" if column.dtype == np.float32 else "{:.12g}"
         numbers = column.to_numpy(float, na_value=np.nan).tolist()
         return [form.format(number) if number == number else "" for number in numbers]
     codes, distinct = pd.factorize(column)

@@ -71,3 +71,15 @@ def annotate_bare(model: Any, frame: pd.DataFrame) -> pd.DataFrame:
     rows: Matrix = np.column_stack([numbers_of(frame.iloc[:, place]) for place in places])
     answers = answers_of(model, rows if wanted is None else pd.DataFrame(rows, columns=wanted))
     return as_columns(answers, frame.index, [])
+
+
+def fill_gaps(frame: pd.DataFrame, estimates: pd.DataFrame) -> pd.DataFrame:
+    """A copy of `frame`, with its gaps filled from the columns of `estimates`."""
+    filled, places = frame.copy(), find_names(estimates.columns.tolist(), names_of(frame))
+    for c in np.flatnonzero(frame.iloc[:, places].isna().to_numpy().any(axis=0)).tolist():
+        own, estimate = frame.iloc[:, places[c]], estimates.iloc[:, c].set_axis(frame.index)
+        if own.dtype.kind in "iuf" and own.notna().any():  # A category's codes stay numbers.
+            own, estimate = own.astype(float), pd.to_numeric(estimate, errors="coerce")
+        whole = own.astype(object).where(own.notna(), estimate)
+        filled.isetitem(places[c], whole.infer_objects().array)
+    return filled

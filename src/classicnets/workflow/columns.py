@@ -91,7 +91,7 @@ def find_names(wanted: Sequence[str], names: Sequence[str]) -> Indices:
         for position in np.setdiff1d(np.arange(len(names)), found).tolist():
             key = _loosely(names[position])
             loose[key] = -1 if key in loose else position
-        for place in np.flatnonzero(found < 0):
+        for place in np.flatnonzero(found < 0).tolist():
             found[place] = loose.pop(_loosely(wanted[place]), -1)
     return found
 
@@ -111,7 +111,7 @@ def numbers_of(column: pd.Series) -> Vector:
         numbers = column.to_numpy(np.float64, na_value=np.nan)
     elif column.dtype.kind in "mM":  # as days
         start = pd.Timestamp(0, tz=column.dt.tz) if column.dtype.kind == "M" else pd.Timedelta(0)
-        numbers = ((column - start) / pd.Timedelta(days=1)).to_numpy(np.float64)
+        numbers = pd.to_timedelta(column - start).dt.total_seconds().to_numpy() / 86_400
     else:
         text = TextColumn(column)
         mark = text.needed_mark() or "."

@@ -122,7 +122,8 @@ def _text_role(column: pd.Series, name: str) -> Role:
             if text.first_stray(mark)
             else _number_roles(text.numbers(mark)[:, None], [name])[0]
         )
-    counts = levels_of(text).counts
+    # Joining spellings cannot change the verdict on so many values.
+    counts = text.counts[~text.is_gap] if len(text.texts) > 10_000 else levels_of(text).counts
     distinct, filled = len(counts), counts.sum()
     if distinct <= 1:
         return CONSTANT if distinct else EMPTY

@@ -17,13 +17,12 @@ from classicnets._core.state import Kind, Maybe, Stateful
 from classicnets._core.training import Steps
 from classicnets._types import Matrix, Rows
 from classicnets.tables.table import ORIGIN, listed, quoted
-from classicnets.workflow.answers import answers_of, as_columns
+from classicnets.workflow.answers import answers_of, as_columns, fill_gaps
 from classicnets.workflow.columns import (
     Column,
     Name,
     as_frame,
     classes_of,
-    find_names,
     names_of,
     position_of,
     several,
@@ -156,8 +155,8 @@ class TableModel(Stateful, BaseEstimator):
         frame = as_frame(frame)
         rows = self.encode(frame)
         if self.targets_ is None or not (is_classifier(self) or is_regressor(self)):
-            weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-            return float(self.model_.score(rows, **weights))
+            options = {} if sample_weight is None else {"sample_weight": sample_weight}
+            return float(self.model_.score(rows, **options))
         truth, known = self.truth(frame, target)
         predicted = self._in_target_units(self.model_.predict(rows[known]))
         weights = check_row_weights(sample_weight, len(frame))[known]
@@ -181,16 +180,7 @@ class TableModel(Stateful, BaseEstimator):
         """A copy of the table, with the model's estimates in the gaps of the columns it uses."""
         frame = as_frame(frame)
         rows = self.encode(frame)
-        estimates = self.decode(self.model_.impute(rows))
-        filled, places = frame.copy(), find_names(estimates.columns.tolist(), names_of(frame))
-        for c in np.flatnonzero(frame.iloc[:, places].isna().to_numpy().any(axis=0)).tolist():
-            own, estimate = frame.iloc[:, places[c]], estimates.iloc[:, c].set_axis(frame.index)
-            if own.dtype.kind in "iuf" and own.notna().any():
-                own, estimate = own.astype(float), pd.to_numeric(estimate, errors="coerce")
-            filled.isetitem(
-                places[c], own.astype(object).where(own.notna(), estimate).infer_objects().array
-            )
-        return filled
+        return fill_gaps(frame, self.decode(self.model_.impute(rows)))
 
     def annotate(self, frame: Rows) -> pd.DataFrame:
         """The model's answers for each row: the columns that rows.csv adds."""
@@ -257,7 +247,7 @@ class TableModel(Stateful, BaseEstimator):
             raise ValueError(f"The table is empty: its shape is {frame.shape}.")
         model, targets = clone(self.model), None
         tags, scaling = get_tags(model), getattr(model, "_scaling", "standard")
-        known, positions = np.ones(len(frame), bool), []
+        known, positions = np.ones(len(frame), bool), list[int]()
         if target is not None:
             answers, positions = find_answers(frame, target)
             targets = Targets().fit(answers, model, scaling)
