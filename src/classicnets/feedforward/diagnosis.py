@@ -60,8 +60,8 @@ def diagnose(model: Any, X: Rows = None, y: Rows = None) -> Diagnosis:
     >>> X, xor = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     >>> huge = [[[20, 20], [20, 20]], [[1, 1]]]
     >>> net = Backprop(initial_weights=huge, initial_biases=[[9, 9], [0]])
-    >>> list(diagnose(net.fit(X, xor), X, xor))
-    ['paralysis', 'plateau']
+    >>> diagnose(net.fit(X, xor), X, xor)["paralysis"].evidence
+    'Hidden layer 1 is saturated 100% of the time, so it barely learns.'
     """
     if hasattr(model, "input_names_"):  # a TableModel
         model, X, y = _inside_table_model(model, X, y)

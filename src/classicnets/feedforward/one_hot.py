@@ -8,9 +8,9 @@ from sklearn.base import ClassifierMixin, clone
 
 from classicnets._core.learner import Learner
 from classicnets._core.state import Kind, Shaped
+from classicnets._core.targets import number_classes
 from classicnets._core.training import Steps
 from classicnets._types import Indices, Matrix, Rows, Vector
-from classicnets.feedforward.perceptron import number_classes
 from classicnets.feedforward.textbook import TextbookNet
 
 

@@ -8,8 +8,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from classicnets._core.checks import (
     Seed,
@@ -21,6 +19,7 @@ from classicnets._core.checks import (
 from classicnets._core.learner import Learner
 from classicnets._core.schedules import Constant, Schedule, ScheduleLike, as_schedule
 from classicnets._core.state import Kind, Shaped
+from classicnets._core.targets import number_classes
 from classicnets._core.threads import cut
 from classicnets._core.training import Step, Steps, piece_length
 from classicnets._kernels import perceptron as kernels
@@ -248,19 +247,6 @@ class Perceptron(ClassifierMixin, Learner):
             raise ValueError("weights_ does not have a row for each unit")
 
 
-def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
-    """The distinct classes in order, and each row's place among them."""
-    y = column_or_1d(y, warn=True)
-    check_consistent_length(X, y)
-    if y.dtype.kind == "f" and not np.isfinite(y).all():
-        raise ValueError("y holds NaN or infinity. Every row needs a class.")
-    check_classification_targets(y)
-    names = np.unique(y)
-    if len(names) < 2:
-        raise ValueError(f"y has one class only ({names[0]}), so there is nothing to separate.")
-    return names, np.searchsorted(names, np.asarray(y))
-
-
 def _rates(
     schedule: Schedule, epoch: int, piece: slice, n_rows: int, batch_size: int, epochs: int
 ) -> Vector:
@@ -270,7 +256,7 @@ def _rates(
     rates = schedule.values(epoch * batches + first, epoch * batches + stop, batches, epochs)
     if batch_size == 1:
         return rates
-    return rates.take(np.arange(piece.start, piece.stop) // batch_size - first)
+    return np.asarray(rates[np.arange(piece.start, piece.stop) // batch_size - first])
 
 
 class _Orbit:

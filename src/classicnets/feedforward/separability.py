@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.optimize import linprog
 from sklearn.utils.validation import check_array
 
+from classicnets._core.targets import number_classes
 from classicnets._types import Rows
-from classicnets.feedforward.perceptron import number_classes
 
 MOST_TERMS = 20_000_000
 

@@ -140,7 +140,9 @@ def elman(
         from classicnets.workflow.series_model import SeriesModel
 
         if not goal.holds_numbers(run):
-            raise ValueError("An Elman net predicts numbers, and the target holds words. Use fit mlp.")
+            raise ValueError(
+                "An Elman net predicts numbers, and the target holds words. Use fit mlp."
+            )
         epochs = _enough_epochs(len(run.table.frame)) if epochs is None else epochs
         net = ElmanRegressor(hidden, window=window, epochs=epochs, predict_change=True)
         run.model = SeriesModel(**run.wrap(net).get_params(deep=False))
