@@ -16,7 +16,8 @@ from classicnets._kernels.layers import (
     reflect,
     slots_of,
 )
-from classicnets._kernels.products import Grid, at, multiply, multiply_row, span
+from classicnets._kernels.pointers import at, borrowed, span
+from classicnets._kernels.products import Grid, multiply, multiply_row
 from classicnets._kernels.updates import adam_step, momentum_step, rprop_step
 from classicnets._types import Indices, Matrix, Vector
 
@@ -62,6 +63,7 @@ def learn_online(
     Each row of `orders` is an epoch, of which places `first` to `stop` are presented. Without
     momentum the changes go straight into the weights, and are kept only if asked to `record`.
     """
+    net, rule, examples = borrowed(net), borrowed(rule), borrowed(examples)
     for epoch in range(len(orders)):
         for place in range(first, stop):
             rows = span(orders, epoch * orders.shape[1] + place, 1)
@@ -114,6 +116,7 @@ def _share(inputs: int, part: int, parts: int) -> tuple[int, int]:
 @kernel
 def sum_gradient(net: Net, rule: Rule, count: int, afresh: bool, part: int, parts: int) -> None:
     """downhill = sum of delta * input over the examples in hand. A bias's input is 1."""
+    net, rule = borrowed(net), borrowed(rule)
     zeros = Grid(at(net.zeros, 0), 0, 1)
     for depth in range(1, len(net.layers)):
         below, layer = net.layers[depth - 1], net.layers[depth]
@@ -156,6 +159,7 @@ def _gain_gradient(net: Net, rule: Rule, first: int, stop: int) -> None:
 @kernel
 def change_weights(net: Net, rule: Rule, rate: float, update: int, part: int, parts: int) -> None:
     """Apply the rule to the gradient that has been summed."""
+    net, rule = borrowed(net), borrowed(rule)
     if rule.layer_rates[0] > 0:
         first, stop = _share(net.layers[0].units, part, parts)
         _gain_gradient(net, rule, first, stop)
@@ -192,6 +196,7 @@ def learn_in_batches(
     A batch may begin in one call and end in another. `updates` is how many came before this
     call, and the result is how many it made.
     """
+    net, rule, examples = borrowed(net), borrowed(rule), borrowed(examples)
     length, made, zero, one = orders.shape[1], 0, np.intp(0), np.intp(1)
     for epoch in range(len(orders)):
         place = first

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from classicnets._kernels.activations import SOFTMAX, activate, is_threshold
+from classicnets._kernels.activations import ONE, SOFTMAX, activate, is_threshold
 from classicnets._kernels.jit import kernel
-from classicnets._kernels.products import Grid, at, multiply, multiply_row, span
+from classicnets._kernels.pointers import Pointer, at, borrowed, span
+from classicnets._kernels.products import Grid, multiply, multiply_row
 from classicnets._kernels.ties import is_tie, tie_width
 from classicnets._types import Indices, Matrix, Vector
 
@@ -29,7 +30,6 @@ LAYER = np.dtype(
         ("mirror", np.intp),  # where the transposed copy of that block begins
     ]
 )
-LEAST_CHANCE = 1e-15  # keeps cross-entropy finite
 
 
 class Net(NamedTuple):
@@ -127,18 +127,31 @@ def compare(net: Net, examples: Examples, row: int, slot: int) -> float:
     outputs, slopes = at(net.activations, first), at(net.slopes, first)
     errors, deltas = at(net.errors, first), at(net.deltas, first)
     for unit in range(layer.units):
-        target, output = targets[unit], outputs[unit]
-        errors[unit] = error = target - output
-        if net.cross_entropy:
-            deltas[unit] = count * error
-            if target != 0:
-                loss -= target * math.log(output + LEAST_CHANCE)
-            elif layer.code != SOFTMAX:
-                loss -= math.log(1 - output + LEAST_CHANCE)
-        else:
-            deltas[unit] = count * error * slopes[unit]
-            loss += 0.5 * error * error
+        errors[unit] = error = targets[unit] - outputs[unit]
+        deltas[unit] = count * error * (ONE if net.cross_entropy else slopes[unit])
+        loss += 0.5 * error * error
+    if net.cross_entropy:
+        loss = _cross_entropy(layer.code, layer.units, targets, at(net.nets, first), outputs)
     return float(count * loss)
+
+
+@kernel
+def _cross_entropy(
+    code: int, units: int, targets: Pointer, nets: Pointer, outputs: Pointer
+) -> float:
+    """-sum of target * log(output), taken from the nets so that it is finite for any output."""
+    loss = 0.0
+    if code == SOFTMAX:  # log(output) = net - a constant, which the largest output gives best
+        top_net, top_output = nets[0], outputs[0]
+        for unit in range(units):
+            top_net, top_output = max(top_net, nets[unit]), max(top_output, outputs[unit])
+        for unit in range(units):
+            loss += targets[unit] * (top_net - nets[unit])
+        return loss - math.log(top_output)
+    for unit in range(units):
+        likelier = max(outputs[unit], ONE - outputs[unit])
+        loss += max(nets[unit], 0) - targets[unit] * nets[unit] - math.log(likelier)
+    return loss
 
 
 @kernel(reorder=True, inline=True)
@@ -180,12 +193,13 @@ def reflect(net: Net, depth: int, first: int, stop: int) -> None:
 @kernel
 def respond(net: Net, inputs: Matrix, rows: Indices, slot: int) -> None:
     """`forward`, compiled once for every caller that has many examples."""
-    forward(net, inputs, rows, slot)
+    forward(borrowed(net), inputs, rows, slot)
 
 
 @kernel
 def read_out(net: Net, inputs: Matrix, rows: Indices, outputs: Matrix) -> None:
     """Add the net's answer to each of `rows` into that row of `outputs`."""
+    net = borrowed(net)
     layer = net.layers[len(net.layers) - 1]
     for first in range(0, len(rows), net.capacity):
         count = min(net.capacity, len(rows) - first)
@@ -200,7 +214,7 @@ def read_out(net: Net, inputs: Matrix, rows: Indices, outputs: Matrix) -> None:
 @kernel
 def measure(net: Net, examples: Examples, rows: Indices) -> float:
     """The loss summed over `rows`."""
-    loss = 0.0
+    net, examples, loss = borrowed(net), borrowed(examples), 0.0
     for first in range(0, len(rows), net.capacity):
         count = min(net.capacity, len(rows) - first)
         respond(net, examples.inputs, span(rows, first, count), np.intp(0))
@@ -212,6 +226,7 @@ def measure(net: Net, examples: Examples, rows: Indices) -> float:
 @kernel
 def propagate(net: Net, examples: Examples, rows: Indices, losses: Vector, slot: int) -> None:
     """Send `rows` forward and their errors back, in the slots from `slot` on."""
+    net, examples = borrowed(net), borrowed(examples)
     respond(net, examples.inputs, rows, slot)
     for index in range(len(rows)):
         losses[index] = compare(net, examples, rows[index], slot + index)

@@ -5,20 +5,17 @@ Here every cell adds its terms in order, so one row at a time and many at once a
 Rows of results are padded to whole vectors, which leaves no ragged ends.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import carray, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from classicnets._kernels.jit import kernel
 from classicnets._kernels.lanes import BYTES
-from classicnets._types import Vector
-
-Pointer: TypeAlias = Any
-"""A place in an array. Unlike a slice, it costs nothing to make or to pass on."""
+from classicnets._kernels.pointers import Pointer
 
 VECTOR_BYTES = BYTES // 2  # one register
 STRIP = 4 if VECTOR_BYTES == 64 else 2  # vectors side by side: four rows fill half the registers
@@ -36,26 +33,6 @@ def padded(count: int, dtype: Any) -> int:
     """`count`, rounded up to whole vectors."""
     lanes = VECTOR_BYTES // np.dtype(dtype).itemsize
     return int(-(-count // lanes) * lanes)
-
-
-@intrinsic
-def at(_: Any, cells: Any, place: Any) -> Any:
-    """A pointer to the number `place` steps into a contiguous array, or past another pointer."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = arguments[0]
-        if isinstance(cells, types.Array):
-            first = context.make_array(cells)(context, builder, first).data
-        return builder.gep(first, [arguments[1]])
-
-    return types.CPointer(cells.dtype)(cells, types.intp), emit
-
-
-@kernel(inline=True)
-def span(cells: Vector, first: int, count: int) -> Vector:
-    """``cells[first : first + count]``, without a slice's checks and reference count."""
-    part: Vector = carray(at(cells, first), count)
-    return part
 
 
 def _tile(rows: int, vectors: int) -> Any:

@@ -36,7 +36,7 @@ class MLPClassifier(ClassifierMixin, SelfTuningNet):
         epochs: The most passes. "auto" runs from 200 for small tables to 5 for huge ones.
         batch_size: Examples to each change. "auto" runs from 32 to 512; `None` is all.
         validation: The share of rows that each member holds out. With `None`, or "auto" on fewer
-            than 30 rows, the members train on all rows for exactly `epochs`.
+            than 20 rows, the members train on all rows for exactly `epochs`.
         ensemble: How many nets to average.
         class_weight: "balanced", or a weight for each class by name.
         learning_rate: A number, a (start, end) pair or a schedule. "auto" warms up and then falls.

@@ -16,7 +16,7 @@ HIDDEN = (64, 64)
 PEAK_RATE = 0.03
 GAIN_RATE = 3.0  # each input has a gain that learns this much faster, and so mutes useless columns
 WEIGHT_DECAY = 0.1
-FOLDS, FEWEST_TO_VALIDATE, MOST_HELD_OUT = 6, 30, 10_000
+FOLDS, FEWEST_TO_VALIDATE, MOST_HELD_OUT = 6, 20, 10_000
 SMOOTHING = 0.01  # the share of each class target that is spread over all classes, by frequency
 
 # Levenberg-Marquardt is tried where Adam leaves so little error that it may be Adam's own.
@@ -31,7 +31,7 @@ def batch_size(rows: int) -> int:
 
 def epochs(rows: int, batch: int) -> int:
     """Enough for some 3,000 updates. Large tables get more, though in fewer passes."""
-    fewest = np.clip(4_000_000 / rows, 5, 30)
+    fewest = np.clip(2_000_000 / rows, 5, 30)
     return int(np.clip(3000 * batch / rows, fewest, 200))
 
 
