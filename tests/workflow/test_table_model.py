@@ -110,6 +110,8 @@ def test_rows_without_names_are_matched_by_position(flats):
         np.testing.assert_allclose(
             model.predict(flats[columns].to_numpy()), flats["rent"], rtol=1e-5
         )
+    with pytest.raises(ValueError, match="has 3 columns and no header"):
+        model.predict(np.ones((1, 3)))
 
 
 def test_a_category_matches_whether_or_not_it_looks_numeric():

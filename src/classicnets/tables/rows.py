@@ -96,7 +96,8 @@ def _matching(column: TextColumn | None, pattern: re.Pattern[str], rows: int) ->
     """The rows whose cell in this column begins with the pattern."""
     if column is None:
         return np.zeros(rows, bool)
-    return np.array([bool(pattern.match(text)) for text in column.texts]).take(column.codes)
+    matches: Mask = np.array([bool(pattern.match(text)) for text in column.texts])[column.codes]
+    return matches
 
 
 def _footnotes(alone: Mask, stray: Mask, rows: Indices, texts: dict[int, TextColumn]) -> Mask:

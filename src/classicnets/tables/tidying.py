@@ -203,7 +203,9 @@ def _looks_grouped(column: TextColumn) -> bool:
 def _infinities(frame: pd.DataFrame, names: dict[int, str], lines: Indices) -> dict[str, Any]:
     """The line and the spelling of the first infinity in each column that has one."""
     infinite = np.asarray(np.isinf(frame), bool)
-    firsts = {c: infinite[:, c].argmax() for c in np.flatnonzero(infinite.any(axis=0)).tolist()}
+    firsts = {
+        c: int(infinite[:, c].argmax()) for c in np.flatnonzero(infinite.any(axis=0)).tolist()
+    }
     return {
         names[int(frame.columns[c])]: [int(lines[row]), str(frame.iat[row, c])]
         for c, row in firsts.items()

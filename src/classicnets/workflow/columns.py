@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from classicnets._types import Indices, Mask, Vector
 from classicnets.tables.cells import fold, is_plain_number, spell
@@ -42,12 +43,13 @@ def as_frame(rows: Any) -> pd.DataFrame:
     """`rows` as a frame. Columns without names are column_1, column_2 and so on."""
     if isinstance(rows, pd.DataFrame):
         return rows
-    if np.ndim(rows) != 2:
-        raise ValueError(
-            f"A table has rows and columns, and this has shape {np.shape(rows)}. "
-            "Read a file with cn.read_table."
-        )
-    return pd.DataFrame(rows).infer_objects().rename(columns=name_of_position)
+    if sparse.issparse(rows):
+        raise ValueError("A table cannot be sparse. Pass its toarray().")
+    cells = np.asarray(rows, object if isinstance(rows, list | tuple) else None)
+    if cells.ndim != 2:
+        advice = "Reshape your data." if cells.ndim else "Read a file with cn.read_table."
+        raise ValueError(f"A table has rows and columns, not the shape {cells.shape}. {advice}")
+    return pd.DataFrame(cells).infer_objects().rename(columns=name_of_position)
 
 
 def names_of(frame: pd.DataFrame) -> list[str]:

@@ -123,12 +123,12 @@ class Encoder(Stateful):
     def locate(self, frame: pd.DataFrame) -> Indices:
         """Where each column of the training table lies in `frame`, or -1 if it may be absent."""
         names = names_of(frame)
-        places = self._by_position(names)
-        if places is None:
-            places = find_names(self.names_, names)
+        file = frame.attrs.get(ORIGIN, {}).get("file", "The table")
+        if all(name == name_of_position(c) for c, name in enumerate(names)):
+            return self._by_position(len(names), file)
+        places = find_names(self.names_, names)
         absent = np.flatnonzero((places < 0) & (np.diff(self._starts) > 0))
         if absent.size:
-            file = frame.attrs.get(ORIGIN, {}).get("file", "The table")
             raise ValueError(
                 f"{file} lacks {counted(absent.size, 'column')} that the model uses: "
                 f"{listed(self.names_[c] for c in absent)}. It has {listed(names)}."
@@ -180,15 +180,17 @@ class Encoder(Stateful):
     def _with_role(self, *roles: str) -> Indices:
         return np.flatnonzero(np.isin(self.roles_, roles))
 
-    def _by_position(self, names: list[str]) -> Indices | None:
-        """Match a table without a header, if it has every column or all but the answers."""
-        nameless = all(name == name_of_position(c) for c, name in enumerate(names))
+    def _by_position(self, count: int, file: str) -> Indices:
+        """Match a table without a header: it has every column, or lacks those of some roles."""
         for roles in (ROLES, ("number", "category", "ignored"), ("number", "category")):
-            if nameless and len(columns := self._with_role(*roles)) == len(names):
+            if len(columns := self._with_role(*roles)) == count:
                 places = np.full(len(self.names_), -1)
-                places[columns] = np.arange(len(names))
+                places[columns] = np.arange(count)
                 return places
-        return None
+        raise ValueError(
+            f"{file} has {counted(count, 'column')} and no header. The model was fitted on "
+            f"{len(self.names_):,}, and uses {listed(self.names_[c] for c in columns)}."
+        )
 
     def _number_blocks(
         self, frame: pd.DataFrame, places: Indices

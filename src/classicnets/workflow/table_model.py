@@ -219,6 +219,10 @@ class TableModel(Stateful, BaseEstimator):
         return self._encoder.input_names
 
     @property
+    def n_features_in_(self) -> int:
+        return len(self._encoder.names_)
+
+    @property
     def classes_(self) -> Any:
         return self.model_.classes_
 

@@ -85,7 +85,8 @@ def find_answers(frame: pd.DataFrame, target: Any) -> tuple[pd.DataFrame, list[i
     if _is_naming(target, names, len(frame)):
         positions = [position_of(names, column) for column in several(target)]
         return frame.iloc[:, positions], positions
-    answers = pd.DataFrame(target).infer_objects()
+    plain = isinstance(target, pd.Series | pd.DataFrame | list | tuple)
+    answers = pd.DataFrame(target if plain else np.asarray(target)).infer_objects()
     if len(answers) != len(frame):
         raise ValueError(
             f"The table has {counted(len(frame), 'row')}, and the target has {len(answers):,}."
