@@ -96,10 +96,11 @@ def _reverse(cities: Indices, positions: Indices, a: int, b: int, c: int) -> Non
         low, high = low + 1, high - 1
 
 
-@kernel
-def _make(route: Route, move: int, a: int, b: int, c: int, d: int, e: int, f: int) -> None:
+@kernel(inline=True)
+def _make(
+    cities: Indices, positions: Indices, move: int, a: int, b: int, c: int, d: int, e: int, f: int
+) -> None:
     """Every move is one, two or three reversals."""
-    cities, positions = route.cities, route.positions
     if move <= TWO_REVERSALS:
         _reverse(cities, positions, a, b, c)
         if move == TWO_REVERSALS:
@@ -110,15 +111,16 @@ def _make(route: Route, move: int, a: int, b: int, c: int, d: int, e: int, f: in
         _reverse(cities, positions, a, end, c)
         if move == SHIFT:
             _reverse(cities, positions, f, d, b)
-    route.heading[0] = 1 if _after(cities, positions, a, 1) == c else -1
 
 
 @kernel
-def _against_traffic(matrix: Matrix, route: Route, b: int, c: int) -> float:
+def _against_traffic(
+    matrix: Matrix, cities: Indices, positions: Indices, b: int, c: int, way: int
+) -> float:
     """How much longer the stretch from b to c is when it is driven backwards."""
     extra = 0.0
     while b != c:
-        following = _after(route.cities, route.positions, b, route.heading[0])
+        following = _after(cities, positions, b, way)
         extra += matrix[following, b] - matrix[b, following]
         b = following
     return extra
@@ -158,7 +160,7 @@ def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, sto
         if reversing:
             move, change = REVERSAL, opened + distance(matrix, points, b, d)
             if not symmetric and change <= allowance:
-                change += _against_traffic(matrix, route, b, c)
+                change += _against_traffic(matrix, cities, positions, b, c, way)
             taken = change <= allowance
 
         if not taken and (symmetric or not reversing):
@@ -180,7 +182,8 @@ def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, sto
             taken = change <= allowance
 
         if taken:
-            _make(route, move, a, b, c, d, e, f)
+            _make(cities, positions, move, a, b, c, d, e, f)
+            route.heading[0] = 1 if _after(cities, positions, a, 1) == c else -1
             route.lengths[0] += change
     last = route.last
     last[0], last[1], last[2], last[3], last[4], last[5] = move, a, c, change, draw, taken

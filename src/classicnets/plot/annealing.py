@@ -119,7 +119,7 @@ def _layout(cities: Cities) -> Matrix:
     # Classical scaling, against a sample of the cities if they are many.
     assert cities.distances is not None
     marks = slice(None, None, len(cities) // MOST_UNFOLDED + 1)
-    squares = ((cities.distances[:, marks] + cities.distances[marks].T) / 2) ** 2
+    squares = ((cities.distances[:, marks] + cities.distances[marks].T) / 2) ** 2 / 2
     centred = squares - squares[marks].mean(axis=0)
     centred -= centred.mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh(-centred[marks])

@@ -80,7 +80,7 @@ def square_of(frame: pd.DataFrame) -> tuple[Matrix, list[Hashable] | None]:
     elif rows == columns + 1 and columns > 3 and _counts(numbers[0]):
         return numbers[1:], list(numbers[0].astype(int).tolist()) if sides is None else sides[1:]
     elif rows == columns > 2 and _has_numbered_border(numbers):
-        return numbers[1:, 1:], list(numbers[0, 1:].astype(int).tolist())
+        return numbers[1:, 1:], [int(label) for label in numbers[0, 1:]]
     if sides is None:
         return numbers, None if heads[-1] == name_of_position(len(heads) - 1) else heads
     across, down = ([fold(str(label)) for label in labels] for labels in (heads, sides))
@@ -132,7 +132,11 @@ def _names(frame: pd.DataFrame, label: Any, count: int | None = None) -> list[Ha
 
 def _has_numbered_border(numbers: Matrix) -> bool:
     blank_corner = np.isnan(numbers[0, 0]) and not np.isnan(numbers[1, 1])
-    return bool(blank_corner and _counts(numbers[0, 1:]) and _counts(numbers[1:, 0]))
+    return bool(
+        blank_corner
+        and np.array_equal(numbers[0, 1:], numbers[1:, 0])
+        and all(map(float.is_integer, numbers[0, 1:]))
+    )
 
 
 def _column_for(frame: pd.DataFrame, role: str) -> Any:

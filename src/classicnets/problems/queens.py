@@ -73,6 +73,7 @@ def solve_queens(
     """
     puzzle = Puzzle("queens", n, placed)
     by_network = _uses_network(method, n)
+    Budget(sweeps, time_limit)  # A mistake in these is one on any board.
     if puzzle.has_no_solution():
         return puzzle.board(None, "no solution")
     if not by_network:
@@ -143,8 +144,8 @@ class QueensAnnealer(Cooling[Queens, Board]):
         chain.last[:] = -1, -1, 0, np.nan, False
         return trace[: queens.sweep(chain, temperatures, moves.start, moves.stop, solved, trace)]
 
-    def _reached_target(self) -> bool:
-        return bool(self.chains[0].energy[0] == -self.puzzle.n)
+    def _has_arrived(self, chain: Queens) -> bool:
+        return bool(chain.energy[0] == -self.puzzle.n)
 
     def _last_move(self, temperature: float, move: int) -> Swap:
         chain = self.chains[0]

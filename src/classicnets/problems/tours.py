@@ -106,7 +106,7 @@ class TourAnnealer(Cooling[Route, Tour]):
         start = self._first_tour(generator)
         length = tours.measure(self.roads, start)
         self.chains = [_start_route(start, length, generator) for _ in range(reads)]
-        # Straight lines only approach the true lengths, which `_reached_target` measures.
+        # Straight lines only approach the true lengths, which `_has_arrived` measures.
         self._goal = self.target * (1 + 2.0**-40) if len(self.roads.matrix) else -np.inf
 
     def result(self) -> Tour:
@@ -146,10 +146,8 @@ class TourAnnealer(Cooling[Route, Tour]):
         first, stop = moves.start, moves.stop
         return trace[: tours.sweep(self.roads, chain, temperatures, first, stop, self._goal, trace)]
 
-    def _reached_target(self) -> bool:
-        if self.target == -np.inf:
-            return False
-        return self._meets_target(min(self.cities.length(route.best) for route in self.chains))
+    def _has_arrived(self, chain: Route) -> bool:
+        return self.target > -np.inf and self._meets_target(self.cities.length(chain.best))
 
     def _meets_target(self, length: float) -> bool:
         return length <= self.target * (1 + 2.0**-36)

@@ -167,11 +167,15 @@ class Annealer(Cooling[Replicas, Annealed]):
         if given is None and target is not None and time_limit is not None:
             self.schedule = ShortFirst(self.schedule)
         self._ties = TIES_TAKEN if given is None else 1.0
-        self._goal = NEVER
-        if self.target is not None:
-            slack = 1e-6 if self.net.exact else self.sweep_operations  # for rounded weights
-            goal = (self.target - self.net.zero) / self.net.step + slack
-            self._goal = int(np.clip(np.floor(goal), NEVER, -NEVER))
+        self._goals = dict.fromkeys(map(id, self.chains), self._first_goal())
+
+    def _first_goal(self) -> int:
+        """The target in the kernels' terms, on the generous side where the weights were rounded."""
+        if self.target is None:
+            return NEVER
+        slack = 1e-6 if self.net.exact else self.sweep_operations
+        goal = np.floor((self.target - self.net.zero) / self.net.step + slack)
+        return int(np.clip(goal, NEVER, -NEVER))
 
     def result(self) -> Annealed:
         parts = map_blocks(self._finish, self.chains, self.n_jobs)
@@ -195,21 +199,19 @@ class Annealer(Cooling[Replicas, Annealed]):
         net, trace = self.net, np.empty((len(temperatures), 2))
         # Just above 0, Boltzmann's rule still tosses a coin on a tie.
         scaled = (temperatures / net.step).clip(1e-20, 1e30)
-        noise = _noise(self.acceptance, self._ties)
+        noise, goal = _noise(self.acceptance, self._ties), self._goals[id(chain)]
         count = annealing.sweep(
-            net.wiring, chain, noise, scaled, moves.start, moves.stop, self._goal, trace
+            net.wiring, chain, noise, scaled, moves.start, moves.stop, goal, trace
         )
         return net.zero + net.step * trace[:count]
 
-    def _reached_target(self) -> bool:
-        if self.target is None:
+    def _has_arrived(self, chain: Replicas) -> bool:
+        lowest = int(chain.best_energies[: _count(chain)].min())
+        if lowest > self._goals[id(chain)]:
             return False
-        for chain in self.chains:
-            lowest = chain.best_energies[: _count(chain)].min()
-            if lowest <= self._goal:
-                if self._meets_target(self._finish(chain)[1].min()):
-                    return True
-                self._goal = int(lowest) - 1  # Rounded weights raised a false alarm.
+        if self._meets_target(self._finish(chain)[1].min()):
+            return True
+        self._goals[id(chain)] = lowest - 1
         return False
 
     def _meets_target(self, energy: float) -> bool:

@@ -66,11 +66,11 @@ class Cooling(ABC, Generic[Chain, Result]):
     def _sweep(self, temperatures: Vector, moves: slice, chain: Chain) -> Matrix:
         """Make these moves at each temperature, and give the mean and lowest energy after each.
 
-        The rows stop short if the chain meets the target.
+        The rows stop short if the chain seems to meet the target.
         """
 
-    def _reached_target(self) -> bool:
-        """Whether any chain has met the target."""
+    def _has_arrived(self, chain: Chain) -> bool:
+        """Whether this chain has met the target."""
         return False
 
     def _last_move(self, temperature: float, move: int) -> Any:
@@ -91,14 +91,14 @@ class Cooling(ABC, Generic[Chain, Result]):
         most = piece_length(self.sweep_operations * len(self.chains))
         if stride is not None:
             most = max(1, min(most, check_count(stride, "stride") // max(size, 1)))
-        if self._reached_target() or size == 0:
+        if any(map(self._has_arrived, self.chains)) or size == 0:
             return
         for progress in self.budget.pieces(most):
             temperatures = np.ascontiguousarray(self.schedule.at(progress), np.float64)
             for moves in cut(size, stride or size):
-                sweep = partial(self._sweep, temperatures, moves)
+                sweep = partial(self._advance, temperatures, moves)
                 traces = map_blocks(sweep, self.chains, self.n_jobs)
-                count, reached = min(map(len, traces)), self._reached_target()
+                count, reached = min(map(len, traces)), any(map(self._has_arrived, self.chains))
                 epoch, last = self.sweeps_done + count - 1, moves.stop - 1
                 if moves.stop == size or reached:
                     self._record(progress[:count], temperatures[:count], traces, reached)
@@ -106,6 +106,13 @@ class Cooling(ABC, Generic[Chain, Result]):
                 yield Step(epoch, float(progress[count - 1]), last, work)
                 if reached:
                     return
+
+    def _advance(self, temperatures: Vector, moves: slice, chain: Chain) -> Matrix:
+        """`_sweep`, taken up again if rounding made it stop short of the true target."""
+        trace = self._sweep(temperatures, moves, chain)
+        while len(trace) < len(temperatures) and not self._has_arrived(chain):
+            trace = np.vstack([trace, self._sweep(temperatures[len(trace) :], moves, chain)])
+        return trace
 
     def _stop_reason(self, reached: bool) -> StopReason:
         if reached:
