@@ -1,9 +1,10 @@
 """Max-cut on Gset: the peers' best cut in a tenth of their time, and the gap after 5 s."""
 
 from functools import partial
-from statistics import mean, median
+from statistics import mean
 
 import dimod
+import numpy as np
 import openjij
 from dwave.samplers import SimulatedAnnealingSampler
 
@@ -31,11 +32,8 @@ def beside_the_peers(graphs, sweeps, rounds):
     )
     leads = []
     for name, graph, best in graphs:
-        runs = zip(*(one_round(graph, sweeps, seed) for seed in range(rounds)), strict=True)
-        cuts, times = zip(
-            *((mean(c), median(t)) for c, t in (zip(*run, strict=True) for run in runs)),
-            strict=True,
-        )
+        runs = np.array([one_round(graph, sweeps, seed) for seed in range(rounds)])
+        cuts, times = runs[..., 0].mean(axis=0), np.median(runs[..., 1], axis=0)
         leads.append(100 * (cuts[2] - max(cuts[:2])) / best)
         cells = (f"{cut:.1f} in {duration(t)}" for cut, t in zip(cuts, times, strict=True))
         row(name, *cells, f"{leads[-1]:+.3f}%", against(min(times[:2]) / times[2], SPEED_UP))

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
-from classicnets.cli.options import Reading, refuse_to_overwrite
+from classicnets.cli.options import Reading
 
 UNSOLVED = 1
 NO_ANSWER = {"value": None, "solution": None, "valid": False}
@@ -52,12 +52,9 @@ class Output:
     json: Annotated[bool, Parameter(negative="")] = False
     plot: Path | None = None
 
-    def check(self, *inputs: Path) -> None:
-        """Refuse a picture that cannot be written, before any work."""
-        if self.plot is not None:
-            if self.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-                raise ValueError(f"--plot writes a .png, .svg or .pdf file, not {self.plot}.")
-            refuse_to_overwrite(self.plot, *inputs)
+    def __post_init__(self) -> None:
+        if self.plot is not None and self.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise ValueError(f"--plot writes a .png, .svg or .pdf file, not {self.plot}.")
 
     def write(self, facts: dict[str, Any], text: str, result: Any, picture: str = "") -> int:
         """Print the answer, draw it if asked, and give the exit status."""
@@ -89,7 +86,7 @@ def tsp(
     from classicnets.formats.problem_files import read_cities
     from classicnets.problems.salesman import solve_tsp
 
-    (output := output or Output()).check(file)
+    output = output or Output()
     cities = read_cities(file, **_options(reading))
     tour = _search(solve_tsp, cities, search, method=method, target=target)
     if not tour.valid:
@@ -119,7 +116,7 @@ def maxcut(
     """
     from classicnets.formats.problem_files import read_graph
 
-    (output := output or Output()).check(file)
+    output = output or Output()
     graph = read_graph(file, **_options(reading))
     found = _anneal(graph.network(), search, None if target is None else -target)
     sides = (found.best_state != found.best_state[0]).astype(int)
@@ -153,7 +150,7 @@ def qubo(
     """
     from classicnets.formats.problem_files import read_qubo
 
-    (output := output or Output()).check(file)
+    output = output or Output()
     problem, sign = read_qubo(file, **_options(reading)), -1 if maximize else 1
     found = _anneal(problem.network(maximize), search, None if target is None else sign * target)
     x = found.best_state.tolist()
@@ -188,7 +185,7 @@ def queens(
     """
     from classicnets.problems.queens import solve_queens
 
-    (output := output or Output()).check()
+    output = output or Output()
     return _write_board(_search(solve_queens, n, search, placed=_squares(place)), output)
 
 
@@ -204,7 +201,7 @@ def rooks(
     """
     from classicnets.problems.queens import solve_rooks
 
-    (output := output or Output()).check()
+    output = output or Output()
     return _write_board(
         solve_rooks(n, _squares(place), random_state=(search or Search()).seed), output
     )

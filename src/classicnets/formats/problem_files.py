@@ -3,8 +3,11 @@
 The keyword arguments of each reader are those of `read_table`.
 """
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from classicnets._types import Indices
 from classicnets.formats import terms, tsplib
@@ -21,7 +24,7 @@ def read_cities(path: File, **reading: Any) -> Cities:
     lines = _as_text(path, reading)
     if lines and (_suffix(path) in (".tsp", ".atsp") or tsplib.is_tsplib(lines)):
         return tsplib.parse_cities(lines)
-    return as_cities(read_table(path, **reading))
+    return as_cities(_read_frame(path, reading))
 
 
 def read_tour(path: File, encoding: str | None = None) -> Indices:
@@ -36,7 +39,7 @@ def read_graph(path: File, **reading: Any) -> Graph:
         in_cells = _suffix(path) in (".csv", ".tsv") or "," in top or ";" in top
         if not in_cells and len(top.split()) <= 3 and not reading.get("separator"):
             return terms.parse_graph(lines)
-    frame = read_table(path, **reading)
+    frame = _read_frame(path, reading)
     heads = frame.columns.tolist()
     unsure = (
         len(heads) <= 3 and frame.select_dtypes("number").empty and reading.get("header") is None
@@ -48,7 +51,7 @@ def read_graph(path: File, **reading: Any) -> Graph:
                 "Pass --header 0 if it is an edge, or name the columns source and target."
             )
         reading["header"] = 0
-        frame = read_table(path, **reading)
+        frame = _read_frame(path, reading)
     return terms.graph_of_table(frame, as_matrix=_suffix(path) == ".npy")
 
 
@@ -57,7 +60,22 @@ def read_qubo(path: File, **reading: Any) -> Qubo:
     lines = _as_text(path, reading)
     if lines and (_suffix(path) == ".qubo" or terms.is_qubo(lines)):
         return terms.parse_qubo(lines)
-    return terms.qubo_of_table(read_table(path, **reading))
+    return terms.qubo_of_table(_read_frame(path, reading))
+
+
+def _read_frame(path: File, reading: dict[str, Any]) -> pd.DataFrame:
+    """A table. If it is a matrix, its shape tells a header of numbers from a row."""
+    try:
+        return read_table(path, **reading)
+    except ValueError:
+        if reading.get("header") is None:
+            headless: dict[str, Any] = reading | {"header": 0}
+            with suppress(ValueError):
+                frame = read_table(path, **headless)
+                rows, columns = frame.select_dtypes("number").shape
+                if columns > 3 and rows - columns in (0, 1):
+                    return frame
+        raise
 
 
 def _suffix(path: File) -> str:
