@@ -1,0 +1,74 @@
+"""One contract for every public model that learns from rows."""
+
+import inspect
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.datasets import load_iris
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import classicnets as cn
+from classicnets._core.learner import Learner
+
+BINARY_ONLY = {"BoltzmannMachine", "HammingNet", "Hopfield"}  # They have a contract of their own.
+CLASSES = [
+    kind
+    for kind in (getattr(cn, name) for name in cn.__all__ if name not in BINARY_ONLY)
+    if inspect.isclass(kind) and issubclass(kind, Learner)
+]
+EXEMPT = {}
+
+
+@parametrize_with_checks(
+    [kind() for kind in CLASSES],
+    expected_failed_checks=lambda model: EXEMPT.get(type(model).__name__, {}),
+    xfail_strict=True,
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+IRIS = load_iris(as_frame=True)
+ROWS = IRIS.data / IRIS.data.max()
+
+
+def fit(model, rows=ROWS):
+    if is_classifier(model):
+        return model.fit(rows, IRIS.target_names[IRIS.target])
+    return model.fit(rows, IRIS.target / 2 if is_regressor(model) else None)
+
+
+def answers(model, rows=ROWS):
+    method = next(m for m in ("predict_proba", "transform", "predict") if hasattr(model, m))
+    return getattr(model, method)(rows)
+
+
+@pytest.fixture(scope="module", params=CLASSES, ids=lambda kind: kind.__name__)
+def fitted(request):
+    model = request.param()
+    return fit(model.set_params(random_state=0) if hasattr(model, "random_state") else model)
+
+
+def test_a_saved_or_pickled_model_is_whole(fitted, tmp_path):
+    cn.save(fitted, tmp_path / "model")
+    for again in (cn.load(tmp_path / "model"), pickle.loads(pickle.dumps(fitted))):
+        np.testing.assert_array_equal(answers(again), answers(fitted))
+        assert again.get_params() == fitted.get_params()
+        assert all(hasattr(again, name) for name in vars(fitted) if name.endswith("_"))
+
+
+def test_fits_on_several_threads_do_not_disturb_each_other(fitted):
+    with ThreadPoolExecutor(3) as pool:
+        for again in pool.map(fit, [clone(fitted) for _ in range(3)]):
+            np.testing.assert_array_equal(answers(again), answers(fitted))
+
+
+def test_the_input_is_left_untouched(fitted):
+    rows = ROWS.to_numpy(copy=True)
+    answers(fit(clone(fitted), rows), rows)
+    pd.testing.assert_frame_equal(pd.DataFrame(rows, columns=ROWS.columns), ROWS)
+    assert rows.flags.writeable
