@@ -20,11 +20,13 @@ CLASSES = [
     for kind in (getattr(cn, name) for name in cn.__all__ if name not in BINARY_ONLY)
     if inspect.isclass(kind) and issubclass(kind, Learner)
 ]
+WRAPPED = {"OneHotClassifier": lambda: [cn.Backprop(hidden=(4,), epochs=50)]}
+MODELS = [kind(*WRAPPED.get(kind.__name__, list)()) for kind in CLASSES]
 EXEMPT = {}
 
 
 @parametrize_with_checks(
-    [kind() for kind in CLASSES],
+    MODELS,
     expected_failed_checks=lambda model: EXEMPT.get(type(model).__name__, {}),
     xfail_strict=True,
 )
@@ -47,9 +49,9 @@ def answers(model, rows=ROWS):
     return getattr(model, method)(rows)
 
 
-@pytest.fixture(scope="module", params=CLASSES, ids=lambda kind: kind.__name__)
+@pytest.fixture(scope="module", params=MODELS, ids=lambda model: type(model).__name__)
 def fitted(request):
-    model = request.param()
+    model = clone(request.param)
     return fit(model.set_params(random_state=0) if hasattr(model, "random_state") else model)
 
 
