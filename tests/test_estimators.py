@@ -20,9 +20,14 @@ CLASSES = [
     for kind in (getattr(cn, name) for name in cn.__all__ if name not in BINARY_ONLY)
     if inspect.isclass(kind) and issubclass(kind, Learner)
 ]
-WRAPPED = {"OneHotClassifier": lambda: [cn.Backprop(hidden=(4,), epochs=50)]}
+WRAPPED = {"OneHotClassifier": lambda: [cn.DeltaRule("sigmoid")]}
 MODELS = [kind(*WRAPPED.get(kind.__name__, list)()) for kind in CLASSES]
-EXEMPT = {}
+EXEMPT = {
+    "ElmanRegressor": dict.fromkeys(
+        ["check_methods_sample_order_invariance", "check_methods_subset_invariance"],
+        "Rows are time steps, so each answer depends on the rows before it.",
+    ),
+}
 
 
 @parametrize_with_checks(
@@ -59,7 +64,7 @@ def test_a_saved_or_pickled_model_is_whole(fitted, tmp_path):
     cn.save(fitted, tmp_path / "model")
     for again in (cn.load(tmp_path / "model"), pickle.loads(pickle.dumps(fitted))):
         np.testing.assert_array_equal(answers(again), answers(fitted))
-        assert again.get_params() == fitted.get_params()
+        assert repr(again) == repr(fitted)
         assert all(hasattr(again, name) for name in vars(fitted) if name.endswith("_"))
 
 

@@ -120,12 +120,13 @@ def test_a_full_disk_leaves_earlier_outputs_whole(command, data, tmp_path, monke
 
 ANNOUNCE_TRAINING = """
 from classicnets.cli import main
-from classicnets.competitive.som import SOM
-record = SOM._record
-def announce(self, *arguments):
-    SOM._record = record
+from classicnets.competitive.lattice import Lattice
+smooth = Lattice.smooth
+def announce(*arguments):
+    Lattice.smooth = smooth
     print("training", flush=True)
-SOM._record = announce
+    return smooth(*arguments)
+Lattice.smooth = announce
 main()
 """
 

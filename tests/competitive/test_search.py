@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial import distance
 
-from classicnets.competitive.search import Examples, Matches, Search
+from classicnets.competitive.examples import Examples
+from classicnets.competitive.search import Matches, Search
 
 
 def brute_force(rows, prototypes, metric):

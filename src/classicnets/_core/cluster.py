@@ -13,7 +13,6 @@ from classicnets._extras import require
 from classicnets._types import Indices, Matrix
 
 FAN_IN = 16  # results joined in one task, so that no machine gathers them all
-BYTES_PER_PIECE = 2**25
 
 
 class SpreadRows(FarRows):
@@ -34,6 +33,8 @@ class SpreadRows(FarRows):
             array = array.compute_chunk_sizes()
         self.array = array.rechunk({1: -1}) if array.numblocks[1] > 1 else array
         self.shape = array.shape
+        if keep and not len(self):
+            raise ValueError("The Dask array or frame has no rows.")
 
     def __getitem__(self, chosen: slice | Indices) -> Matrix:
         return np.ascontiguousarray(self.array[chosen].compute())
@@ -43,7 +44,9 @@ class SpreadRows(FarRows):
     ) -> Result:
         delayed = self.dask.delayed
         shared = delayed(work, traverse=False)  # one copy in the graph, however many pieces
-        pieces = zip(self.array.to_delayed(optimize_graph=False).ravel(), self.array.chunks[0], strict=True)
+        pieces = zip(
+            self.array.to_delayed(optimize_graph=False).ravel(), self.array.chunks[0], strict=True
+        )
         results = [delayed(_apply)(shared, piece) for piece, length in pieces if length]
         while len(results) > 1:
             results = [delayed(reduce)(join, results[some]) for some in cut(len(results), FAN_IN)]

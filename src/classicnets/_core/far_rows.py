@@ -38,6 +38,15 @@ class FarRows(ABC):
         """Do `work` on every piece where it lies, and join the results in order."""
 
 
+def fold(
+    rows: Matrix | FarRows,
+    work: Callable[[Matrix], Result],
+    join: Callable[[Result, Result], Result],
+) -> Result:
+    """`FarRows.fold` for any rows. An array is one piece."""
+    return rows.fold(work, join) if isinstance(rows, FarRows) else work(rows)
+
+
 def is_dask(X: Any) -> bool:
     return "dask" in sys.modules and bool(sys.modules["dask"].is_dask_collection(X))
 

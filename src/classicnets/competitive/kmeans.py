@@ -18,9 +18,10 @@ from classicnets._core.checks import (
 from classicnets._core.state import Kind, Maybe
 from classicnets._core.training import Step, Steps
 from classicnets._types import Matrix, Rows
+from classicnets.competitive.examples import Examples
 from classicnets.competitive.prototypes import Prototypes
-from classicnets.competitive.search import Examples, Matches, Totals
-from classicnets.competitive.seeding import Seeds, count_prototypes, summary
+from classicnets.competitive.search import Matches, Search, Totals
+from classicnets.competitive.seeding import SUMMARY_ROWS, Seeds, count_prototypes, summary
 from classicnets.competitive.silhouette import Judge
 
 MOST_CHOSEN = 10
@@ -66,6 +67,7 @@ class KMeans(ClusterMixin, Prototypes):
         epochs: The most passes in one run.
         restarts: How many starts to draw; the run with the least inertia is kept. On many rows
             they are tried on a weighted sample, and the best goes on with all the rows.
+        device: "cuda" runs the passes over the data, and prediction, on a GPU through PyTorch.
 
     Attributes:
         cluster_centers_: The same array as `weights_`.
@@ -93,6 +95,7 @@ class KMeans(ClusterMixin, Prototypes):
         restarts: int = 10,
         random_state: Seed = None,
         n_jobs: int | None = None,
+        device: str | None = None,
         progress: bool | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -101,6 +104,7 @@ class KMeans(ClusterMixin, Prototypes):
         self.restarts = restarts
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.device = device
         self.progress = progress
 
     @property
@@ -129,12 +133,9 @@ class KMeans(ClusterMixin, Prototypes):
         count = count_prototypes(self.n_clusters, "n_clusters", self.initial_weights)
         check_count(self.epochs, "epochs", least=0)
         check_count(self.restarts, "restarts")
-        generator, rows = (
-            make_generator(self.random_state),
-            self._check_rows(X, reset=True, gaps=True),
-        )
-        examples = Examples.of(rows, check_row_weights(sample_weight, len(rows)))
-        examples.check_columns(getattr(self, "feature_names_in_", None))
+        generator = make_generator(self.random_state)
+        examples = self._training_examples(X, sample_weight)
+        rows = examples.rows
 
         if count is not None and not isinstance(self.initial_weights, str):
             shape = (count, rows.shape[1])
@@ -161,7 +162,7 @@ class KMeans(ClusterMixin, Prototypes):
 
     def score(self, X: Rows, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of these rows, so that higher is better."""
-        squared = np.square(self.match(X).distances, dtype=float)
+        squared = np.square(self._matches(X).distances, dtype=float)
         return -float(np.nansum(squared * check_row_weights(sample_weight, len(squared))))
 
     def _lloyd(
@@ -216,11 +217,15 @@ def _means(examples: Examples, last: Assignment) -> Matrix:
     totals, (winners, distances) = last.totals, last.found
     empty = np.flatnonzero(totals.tally[:, 0] == 0).tolist()
     if empty:
+        if not len(winners):  # They stayed on a cluster, so a sample must do.
+            examples = examples.sample(SUMMARY_ROWS)
+            winners, distances = Search(last.centres).match(examples.rows)
         totals = Totals(*(part.copy() for part in totals))
         far = np.where(examples.weights > 0, np.nan_to_num(distances), 0)
         rounding = 4 * np.spacing(np.abs(last.centres).max(axis=1))
         for row in np.argsort(-far, kind="stable")[: len(last.centres) + len(empty)]:
-            giver, weight, cells = winners[row], examples.weights[row], examples.rows[row]
+            giver, weight = winners[row], examples.weights[row]
+            cells = examples.rows[row : row + 1][0]
             spare = totals.tally[giver, 0] > weight * (1 + 1e-9)
             if empty and spare and far[row] > rounding[giver]:
                 present = ~np.isnan(cells) if examples.gaps else 1

@@ -11,12 +11,13 @@ from classicnets._core.state import Kind, Maybe
 from classicnets._core.training import Step, Steps, piece_length
 from classicnets._kernels.competition import SphereWork, present_on_sphere
 from classicnets._types import Indices, Matrix, Rows, Vector
+from classicnets.competitive.examples import Examples
 from classicnets.competitive.kmeans import KMeans
 from classicnets.competitive.lattice import Lattice
 from classicnets.competitive.online_map import OnlineMap
 from classicnets.competitive.order import EpochMeans, online_epochs, pull_rate, turns
 from classicnets.competitive.prototypes import Prototypes
-from classicnets.competitive.search import Examples, Matches, Search
+from classicnets.competitive.search import Matches, Search
 from classicnets.competitive.seeding import Seeds, count_prototypes, summary
 
 
@@ -124,7 +125,7 @@ class KohonenLayer(Prototypes):
         check_choice(self.rule, "rule", ("kohonen", "rojas"))
         pull_rate(self.learning_rate)
         rows = self._check_rows(X, reset=True, gaps=True) if reset else super()._new_rows(X)
-        examples = Examples.of(self._prepared(rows), np.ones(len(rows)))
+        examples = Examples.of(self._prepared(np.asarray(rows)))
         if reset:
             examples.check_columns(getattr(self, "feature_names_in_", None))
         elif np.isnan(rows).all():
@@ -195,7 +196,7 @@ class KohonenLayer(Prototypes):
         return bool(self.normalize) or self.rule == "rojas"
 
     def _prepared(self, rows: Matrix) -> Matrix:
-        return unit_length(rows, "X") if self._on_sphere else rows
+        return unit_length(np.asarray(rows), "X") if self._on_sphere else rows
 
     def _new_rows(self, X: Rows) -> Matrix:
         return self._prepared(super()._new_rows(X))

@@ -1,43 +1,39 @@
 """What a trained map can tell you. `SOM` adds the training."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from classicnets._core.checks import check_count
-from classicnets._core.learner import Learner
+from classicnets._core.far_rows import fold
 from classicnets._core.state import Kind, Maybe, Shaped
 from classicnets._core.threads import cut
-from classicnets._types import Indices, Mask, Matrix, Rows, Vector
+from classicnets._types import Indices, Matrix, Rows, Vector
 from classicnets.competitive.lattice import Lattice
 from classicnets.competitive.node_clusters import cluster_nodes
-from classicnets.competitive.search import NOBODY, Matches, Search
+from classicnets.competitive.prototypes import Prototypes
+from classicnets.competitive.search import NOBODY, Search
 
 
-class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
+class Map(Prototypes):
     """Prototypes on a lattice, and a summary of the rows that they were trained on."""
 
     metric: str
     n_clusters: int | None
-    n_jobs: int | None
     lattice_: Lattice
-    weights_: Matrix
     hits_: Vector
     node_means_: Matrix
-    outlier_distance_: float
 
     _state: ClassVar[Mapping[str, Kind]] = {
-        **Learner._state,
+        **Prototypes._state,
         "lattice_": Lattice,
-        "weights_": Shaped("f", "nodes", "n_features_in_"),
-        "hits_": Shaped("f", "nodes"),
-        "node_means_": Shaped("f", "nodes", "n_features_in_"),
-        "node_clusters_": Shaped("i", "nodes"),
-        "node_labels_": Maybe(Shaped("", "nodes")),
+        "hits_": Shaped("f", "units"),
+        "node_means_": Shaped("f", "units", "n_features_in_"),
+        "node_clusters_": Shaped("i", "units"),
+        "node_labels_": Maybe(Shaped("", "units")),
         "outlier_distance_": float,
     }
 
@@ -56,35 +52,21 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         """Each node's cluster: `n_clusters` of them, or as many as fit the data best."""
         return self.cluster_nodes(self.n_clusters)
 
-    def predict(self, X: Rows) -> Indices:
-        """Each row's winning node, or -1 for a row with nothing in it."""
-        return self.match(X).winners
-
-    def fit_predict(self, X: Rows, y: Any = None, sample_weight: Any = None) -> Indices:
-        """Train, and give each row's node."""
-        return np.asarray(self.fit(X, sample_weight=sample_weight).labels_)
-
-    def match(self, X: Rows) -> Matches:
-        """Each row's winning node and its distance from it."""
-        rows = self._new_rows(X)
-        return self._search().match(rows)
-
-    def transform(self, X: Rows) -> Matrix:
-        """The distance from every row to every node."""
-        rows = self._new_rows(X)
-        return self._search().distances(rows)
-
     def quantization_error(self, X: Rows) -> float:
         """The mean distance from a row to its winner."""
-        winners, distances = self.match(X)
-        return _mean_over(winners != NOBODY, distances)
+        rows, search = self._new_rows(X), self._search()
+        return _mean_over(rows, lambda piece: search.match(piece).distances)
 
     def topographic_error(self, X: Rows) -> float:
         """The share of rows whose two nearest nodes are not neighbours on the lattice."""
-        rows = self._new_rows(X)
-        winners, seconds = self._search().two_nearest(rows)
-        torn = ~self.lattice_.adjacent(winners, seconds) & (winners != seconds)
-        return _mean_over(winners != NOBODY, torn)
+        rows, search, lattice = self._new_rows(X), self._search(), self.lattice_
+
+        def torn(piece: Matrix) -> Vector:
+            winners, seconds = search.two_nearest(piece)
+            apart = ~lattice.adjacent(winners, seconds) & (winners != seconds)
+            return np.where(winners == NOBODY, np.nan, apart)
+
+        return _mean_over(rows, torn)
 
     def score(self, X: Rows, y: Any = None) -> float:
         """Minus the quantization error, so that higher is better."""
@@ -107,7 +89,7 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
     def hits(self, X: Rows) -> Indices:
         """How many of these rows each node wins, in the map's shape."""
-        winners = self.predict(X)
+        winners = self._matches(X).winners
         counts = np.bincount(winners[winners != NOBODY], minlength=self.lattice_.size)
         return counts.reshape(self.shape_)
 
@@ -121,7 +103,7 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
     def predict_clusters(self, X: Rows) -> Indices:
         """The cluster of each row's node, or -1."""
-        return self._clusters_of(self.predict(X))
+        return self._clusters_of(self._matches(X).winners)
 
     def label_nodes(self, X: Rows, labels: Any) -> Self:
         """Name each node by the vote of its rows, in `node_labels_`.
@@ -129,7 +111,7 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         A tied vote goes to the label with the nearest row. A node that no labelled row chose takes
         the label of the most similar node that has one.
         """
-        winners, distances = self.match(X)
+        winners, distances = self._matches(X)
         if np.shape(labels) != winners.shape:
             raise ValueError(
                 f"labels must be one for each of {len(winners)} rows, not {np.shape(labels)}."
@@ -149,19 +131,15 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
     def predict_labels(self, X: Rows) -> Vector:
         """The label of each row's node, or `None` for a row with no node."""
-        winners = self.predict(X)
+        winners = self._matches(X).winners
         if not hasattr(self, "node_labels_"):
             raise ValueError("The nodes have no labels yet. Call label_nodes(X, labels) first.")
         return self._labels_of(winners)
 
-    def is_outlier(self, X: Rows) -> Mask:
-        """Whether each row is further from its node than `outlier_distance_`."""
-        return self.match(X).distances > self.outlier_distance_
-
     def impute(self, X: Rows) -> Any:
         """A copy of `X` with each gap filled from the row's node. An empty row stays empty."""
         rows = self._check_rows(X, reset=False, gaps=True)
-        winners = self.predict(X)
+        winners = self._matches(X).winners
         filled = np.where(
             np.isnan(rows) & (winners != NOBODY)[:, None], self.weights_[winners], rows
         )
@@ -169,7 +147,7 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
     def annotate(self, X: Rows) -> dict[str, Vector]:
         """Everything that the map says about each row, as the columns of a table."""
-        winners, distances = self.match(X)
+        winners, distances = self._matches(X)
         row, column = np.where(winners == NOBODY, NOBODY, np.divmod(winners, self.lattice_.columns))
         columns = {
             "node": winners,
@@ -177,7 +155,7 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
             "node_column": column,
             "distance": distances,
             "cluster": self._clusters_of(winners),
-            "outlier": distances > self.outlier_distance_,
+            "outlier": self._is_far(distances),
         }
         if hasattr(self, "node_labels_"):
             columns["node_label"] = self._labels_of(winners)
@@ -190,30 +168,23 @@ class Map(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         labels, lost = self.node_labels_[winners], winners == NOBODY
         return np.where(lost, np.array(None), labels) if lost.any() else labels
 
-    def _new_rows(self, X: Rows) -> Matrix:
-        self._check_fitted()
-        return self._check_rows(X, reset=False, gaps=True, dtype=self.weights_.dtype)
-
     def _search(self) -> Search:
         return Search(self.weights_, self.metric, self.n_jobs)
 
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.weights_)
-
     def _check_state(self) -> None:
         super()._check_state()
-        if len(self.weights_) != self.lattice_.size or self.weights_.itemsize < 4:
+        if len(self.weights_) != self.lattice_.size:
             raise ValueError("weights_ does not fit the lattice")
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
+def _mean_over(rows: Any, measure: Callable[[Matrix], Vector]) -> float:
+    """The mean of a measure over the rows that have one."""
 
-def _mean_over(placed: Mask, values: Vector) -> float:
-    if not placed.any():
+    def totals(piece: Matrix) -> Vector:
+        values = measure(piece)
+        return np.array([np.nansum(values, dtype=float), np.count_nonzero(~np.isnan(values))])
+
+    total, count = fold(rows, totals, np.add)
+    if not count:
         raise ValueError("Every row is empty, so there is nothing to measure.")
-    return float(values[placed].mean(dtype=np.float64))
+    return float(total / count)

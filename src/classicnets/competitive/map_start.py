@@ -10,6 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from classicnets._core.checks import check_choice, check_given
 from classicnets._core.threads import one_blas_thread
 from classicnets._types import Matrix, Vector
+from classicnets.competitive.examples import Examples
 from classicnets.competitive.lattice import Lattice
 
 MOST_DEFAULT_NODES = 2_500
@@ -20,17 +21,17 @@ MOST_WEIGHTS = 2**28
 class MapStart:
     """The spread of the data, judged from a random sample of its rows if there are many."""
 
-    def __init__(self, rows: Matrix, row_weights: Vector, generator: np.random.Generator) -> None:
-        self.rows, self.row_weights, self.generator = rows, row_weights, generator
+    def __init__(self, examples: Examples, generator: np.random.Generator) -> None:
+        self.examples, self.rows, self.generator = examples, examples.rows, generator
 
     def shape(self, kind: str, toroidal: bool) -> tuple[int, int]:
         """About 5 sqrt(rows) nodes, with sides in the ratio of the two main axes."""
-        # Weights count as repeats of a row, up to a point: a survey's run to thousands.
-        present = np.count_nonzero(self.row_weights)
-        nodes = min(
-            5 * math.sqrt(np.clip(self.row_weights.sum(), present, 10 * present)),
-            MOST_DEFAULT_NODES,
-        )
+        count: float = len(self.rows)
+        if self.examples.weighted:
+            # Weights count as repeats of a row, up to a point: a survey's run to thousands.
+            present = np.count_nonzero(self.examples.weights)
+            count = np.clip(self.examples.weights.sum(), present, 10 * present)
+        nodes = min(5 * math.sqrt(count), MOST_DEFAULT_NODES)
         long, short = np.linalg.norm(self.axes, axis=1)
         ratio = min(long / max(short, long / MOST_DEFAULT_RATIO), MOST_DEFAULT_RATIO) if long else 1
         rows = math.sqrt(nodes / ratio / Lattice(1, 1, kind).row_height)
@@ -83,18 +84,13 @@ class MapStart:
     @cached_property
     def _sample(self) -> tuple[Matrix, Vector, Vector]:
         """Rows in float64 with gaps at the mean, each row's share of the weight, and the mean."""
-        usable = np.flatnonzero(self.row_weights > 0)
         most = max(2_048, min(16_384, 2**19 // self.rows.shape[1]))
-        chosen = usable
-        if len(usable) > most:
-            chosen = np.sort(self.generator.choice(usable, most, replace=False, shuffle=False))
-        sample, weights = self.rows[chosen].astype(float), self.row_weights[chosen]
-        gaps = np.isnan(sample)
-        for column in np.flatnonzero(gaps.all(axis=0)):  # rare cells that the sample missed
-            sample[:, column], gaps[:, column] = np.nanmean(self.rows[usable, column]), False
-        weights = weights * ~gaps.all(axis=1)
-        sample, gaps, weights = sample[weights > 0], gaps[weights > 0], weights[weights > 0]
-        sample[gaps] = 0
-        mean = np.einsum("r,rc->c", weights, sample) / np.einsum("r,rc->c", weights, ~gaps)
-        np.copyto(sample, mean, where=gaps)
+        some = self.examples.sample(most, self.generator)
+        sample, weights, mean = some.rows.astype(float), some.weights, some.column_means()
+        if some.gaps:
+            if np.isnan(mean).any():  # rare cells that the sample missed
+                mean = np.where(np.isnan(mean), self.examples.column_means(), mean)
+            gaps = np.isnan(sample)
+            filled = ~gaps.all(axis=1) | gaps.all()
+            sample, weights = np.where(gaps, mean, sample)[filled], weights[filled]
         return sample, weights / weights.sum(), mean

@@ -8,9 +8,9 @@ from scipy.sparse.csgraph import connected_components
 
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.competitive.search import Search
+from classicnets.competitive.silhouette import MOST_JUDGED, silhouette
 
 MOST_CHOSEN = 10
-MOST_JUDGED = 1_500  # nodes, since the silhouette needs every distance between them
 
 
 def cluster_nodes(
@@ -41,7 +41,9 @@ def cluster_nodes(
         return cut_into(1)
     distances = np.nan_to_num(Search(points[judged], metric).distances(points[judged]))
     candidates = map(cut_into, range(2, min(MOST_CHOSEN, max(2, len(judged) // 2)) + 1))
-    return max(candidates, key=lambda each: _silhouette(distances, each[judged], hits[judged]))
+    # A node's own rows are not really at distance 0 from each other, so all count as itself.
+    counts = hits[judged]
+    return max(candidates, key=lambda each: silhouette(distances, each[judged], counts, counts))
 
 
 def _merge(points: Matrix, masses: Vector, edges: Indices) -> Indices:
@@ -76,18 +78,3 @@ def _merge(points: Matrix, masses: Vector, edges: Indices) -> Indices:
         touching[a] = (touching[a] | touching[b]) - {a, b}
         offer(a, list(touching[a]))
     return np.array(merges, np.intp).reshape(-1, 2)
-
-
-def _silhouette(distances: Matrix, clusters: Indices, weights: Vector) -> float:
-    """The mean of (b - a) / max(a, b), with each node counted once for every row on it."""
-    members = (clusters[:, None] == np.unique(clusters)) * weights[:, None]
-    if members.shape[1] < 2:
-        return -1.0
-    own, sums, sizes = members > 0, distances @ members, members.sum(axis=0)
-    # A node's own rows are not really at distance 0 from each other, so they are left out.
-    others = (own * sizes).sum(axis=1) - weights
-    alone = others <= 1e-9 * weights
-    a = sums[own] / np.where(alone, 1, others)
-    b = np.where(own, np.inf, sums / sizes).min(axis=1)
-    scores = np.where(alone, 0, (b - a) / np.maximum(np.maximum(a, b), 1e-300))
-    return float(np.average(scores, weights=weights))

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from classicnets._core.cluster import SpreadRows
+from classicnets._core.far_rows import MappedRows, is_dask
 from classicnets._core.learner import Learner
 from classicnets._core.state import Kind, Maybe, Shaped
-from classicnets._types import Indices, Matrix, Rows, Vector
-from classicnets.competitive.search import NOBODY, Examples, Matches, Search, Totals
+from classicnets._types import Indices, Mask, Matrix, Rows, Vector
+from classicnets.competitive.examples import Examples
+from classicnets.competitive.search import Matches, Search, Totals
 
 DISTANCES_JUDGED = 4_096
 
@@ -18,7 +22,7 @@ class Prototypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
     """A model that answers each row with the nearest of its `weights_`.
 
     Attributes:
-        labels_: The winner of each training row.
+        labels_: The winner of each training row, unless the rows were Dask's.
         hits_: The weight of the training rows that each prototype wins.
         outlier_distance_: See `outlier_distance`.
     """
@@ -42,34 +46,72 @@ class Prototypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
     def fit_predict(self, X: Rows, y: Any = None, **options: Any) -> Indices:
         """Train, and give each row's winner."""
-        return np.asarray(self.fit(X, **options).labels_)
+        self.fit(X, **options)
+        return self.labels_ if hasattr(self, "labels_") else self.predict(X)
 
     def match(self, X: Rows) -> Matches:
-        """Each row's winner and its distance from it."""
+        """Each row's winner and its distance from it. Dask gets lazy arrays back."""
         rows = self._new_rows(X)
-        return self._search().match(rows)
+        return self._search().match(rows, getattr(self, "device", None))
 
-    def transform(self, X: Rows) -> Matrix:
+    def transform(self, X: Rows) -> Any:
         """The distance from every row to every prototype."""
         rows = self._new_rows(X)
         return self._search().distances(rows)
 
+    def is_outlier(self, X: Rows) -> Mask:
+        """Whether each row is further from its winner than `outlier_distance_`."""
+        return self._is_far(self.match(X).distances)
+
     def annotate(self, X: Rows) -> dict[str, Vector]:
         """Everything that the model says about each row, as the columns of a table."""
-        winners, distances = self.match(X)
-        outliers = distances > getattr(self, "outlier_distance_", np.inf)
-        return {"cluster": winners, "distance": distances, "outlier": outliers}
+        winners, distances = self._matches(X)
+        return {"cluster": winners, "distance": distances, "outlier": self._is_far(distances)}
+
+    def _matches(self, X: Rows) -> Matches:
+        return Matches(*map(np.asarray, self.match(X)))
+
+    def _is_far(self, distances: Vector) -> Mask:
+        return distances > getattr(self, "outlier_distance_", np.inf)
 
     def _summarise(self, examples: Examples, found: Matches, totals: Totals) -> None:
-        self.labels_, self.hits_ = found.winners, totals.hits
-        stride = 1 + len(found.winners) // DISTANCES_JUDGED
-        counted = (found.winners != NOBODY) & (examples.weights > 0)
-        distances = found.distances[counted]
-        self.outlier_distance_ = outlier_distance(distances[::stride])
+        """Keep what the last pass over the training rows has shown."""
+        self.hits_ = totals.hits
+        self.outlier_distance_ = outlier_distance(self._some_distances(examples, found))
+        if len(found.winners):
+            self.labels_: Indices = found.winners
 
-    def _new_rows(self, X: Rows) -> Matrix:
+    def _some_distances(self, examples: Examples, found: Matches) -> Vector:
+        chosen = examples.choose(DISTANCES_JUDGED)
+        if len(found.winners):
+            distances = found.distances[chosen]
+        else:
+            distances = self._search().match(examples.rows[chosen]).distances
+        return np.asarray(distances[~np.isnan(distances)])
+
+    def _training_examples(self, X: Rows, sample_weight: Any) -> Examples:
+        examples = Examples.of(self._any_rows(X, None), sample_weight, self.device)
+        examples.check_columns(getattr(self, "feature_names_in_", None))
+        return examples
+
+    def _new_rows(self, X: Rows) -> Any:
         self._check_fitted()
-        return self._check_rows(X, reset=False, gaps=True, dtype=self.weights_.dtype)
+        return self._any_rows(X, self.weights_.dtype)
+
+    def _any_rows(self, X: Rows, dtype: Any) -> Any:
+        """Checked rows, left where they lie. With no `dtype`, they are a new training set."""
+        reset = dtype is None
+        if not (is_dask(X) or (isinstance(X, np.memmap) and X.size)) or X.ndim != 2:
+            return self._check_rows(X, reset=reset, gaps=True, dtype=dtype)
+        # One row of the same kind settles the names, the width and the precision.
+        if hasattr(X, "columns"):
+            single = all(kind == np.float32 for kind in X.dtypes)
+            zeros = np.zeros((1, len(X.columns)), np.float32 if single else float)
+            like: Rows = pd.DataFrame(zeros, columns=X.columns)
+        else:
+            like = np.zeros((1, X.shape[1]), X.dtype)
+        dtype = self._check_rows(like, reset=reset, dtype=dtype).dtype
+        return SpreadRows(X, dtype, keep=reset) if is_dask(X) else MappedRows(X, dtype)
 
     def _search(self) -> Search:
         return Search(self.weights_, "euclidean", self.n_jobs)
@@ -92,5 +134,7 @@ class Prototypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
 def outlier_distance(distances: Vector) -> float:
     """The upper quartile plus three interquartile ranges, and no less than the 95th percentile."""
+    if not len(distances):
+        return 0.0
     lower, upper, high = np.quantile(distances, [0.25, 0.75, 0.95]).tolist()
     return float(max(upper + 3 * (upper - lower), high))

@@ -3,55 +3,29 @@
 Everything works in blocks of rows, so memory never grows with rows x prototypes.
 """
 
+import copy
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from classicnets._core.checks import check_choice, read_only
+from classicnets._core.cluster import SpreadRows
 from classicnets._core.threads import cut, map_blocks, stream_blocks
 from classicnets._kernels import nearest
 from classicnets._kernels.lanes import aligned_zeros, lanes_for
 from classicnets._types import Indices, Matrix, Vector
+from classicnets.competitive.device import DeviceRows
+from classicnets.competitive.examples import Examples
 
 METRICS = {"euclidean": nearest.EUCLIDEAN, "manhattan": nearest.MANHATTAN, "cosine": nearest.COSINE}
 NOBODY = nearest.NOBODY
 TERMS_PER_BLOCK = 200_000_000  # a few milliseconds
 TERMS_WORTH_A_THREAD = 8_000_000
-
-
-class Examples(NamedTuple):
-    """Rows to learn from, how much each counts, and whether any has a gap."""
-
-    rows: Matrix
-    weights: Vector
-    gaps: bool
-
-    @classmethod
-    def of(cls, rows: Matrix, weights: Vector) -> Self:
-        return cls(rows, weights, bool(np.isnan(rows.min())))
-
-    def part(self, block: slice | Indices) -> "Examples":
-        return Examples(self.rows[block], self.weights[block], self.gaps)
-
-    def sample(self, most: int) -> "Examples":
-        """At most this many of the rows that count, from all through the data."""
-        usable = np.flatnonzero(self.weights)
-        return self.part(np.random.default_rng(0).choice(usable, min(most, len(usable)), False))
-
-    def joined(self, other: "Examples") -> "Examples":
-        rows, weights = np.vstack([self.rows, other.rows]), np.append(self.weights, other.weights)
-        return Examples(rows, weights, self.gaps or other.gaps)
-
-    def check_columns(self, names: Any) -> None:
-        """Refuse a column with nothing in it, since no weight could be learned for it."""
-        if self.gaps:
-            counted = (self.weights > 0)[:, None]
-            empty = np.isnan(np.fmax.reduce(self.rows, axis=0, where=counted, initial=np.nan))
-            if empty.any():
-                name = int(np.argmax(empty)) if names is None else names[np.argmax(empty)]
-                raise ValueError(f"Column {name!r} is all gaps (NaN). Leave it out.")
+CELLS_PER_BLOCK = 2**21  # A block of a mapped file is copied.
 
 
 class Matches(NamedTuple):
@@ -61,8 +35,10 @@ class Matches(NamedTuple):
     distances: Vector
 
     @classmethod
-    def blank(cls, rows: Matrix) -> Self:
-        return cls(np.empty(len(rows), np.intp), np.empty(len(rows), rows.dtype))
+    def blank(cls, rows: Any) -> Self:
+        """Room for these rows' matches: none if they are on a cluster, where those stay."""
+        length = 0 if isinstance(rows, SpreadRows) else len(rows)
+        return cls(np.empty(length, np.intp), np.empty(length, rows.dtype))
 
     def part(self, block: slice) -> "Matches":
         return Matches(self.winners[block], self.distances[block])
@@ -90,9 +66,8 @@ class Totals(NamedTuple):
         weight, distance, _ = self.tally.sum(axis=0).tolist()
         return float(distance / weight) if weight else math.nan
 
-    def add(self, other: "Totals") -> None:
-        for own, theirs in zip(self, other, strict=True):
-            own += theirs
+    def plus(self, other: "Totals") -> "Totals":
+        return Totals(*map(np.add, self, other))
 
     def means(self, otherwise: Matrix) -> Matrix:
         """sums / counts, and `otherwise` wherever nothing was counted."""
@@ -100,7 +75,7 @@ class Totals(NamedTuple):
 
 
 class Search:
-    """A snapshot of prototypes, ready to be matched against rows of the same precision.
+    """Prototypes, ready to be matched against rows of the same precision.
 
     A row is matched on the cells that it has. Its Euclidean or Manhattan distance is then scaled
     up to the full number of columns, so that rows with and without gaps can be compared.
@@ -111,10 +86,19 @@ class Search:
         if self.metric == nearest.COSINE:
             lengths = np.linalg.norm(prototypes.astype(float), axis=1, keepdims=True)
             prototypes = (prototypes / np.where(lengths > 0, lengths, 1)).astype(prototypes.dtype)
-        self.prototypes, self.n_jobs = read_only(prototypes), n_jobs
+        self.prototypes, self.n_jobs = np.ascontiguousarray(prototypes), n_jobs
 
-    def match(self, rows: Matrix) -> Matches:
+    def match(self, rows: Any, device: str | None = None) -> Matches:
         """Each row's nearest prototype. A tie goes to the first."""
+        if isinstance(rows, SpreadRows):
+            alone = self._for_a_worker()
+            return Matches(
+                rows.lazily(lambda piece: alone.match(piece).winners, np.intp),
+                rows.lazily(lambda piece: alone.match(piece).distances, rows.dtype),
+            )
+        if device is not None:
+            there = DeviceRows(rows, None, Examples.of(rows).gaps, device)
+            return _finite(Matches(*there.match(self.prototypes, self.metric)))
         found = Matches.blank(rows)
         self._each_block(rows, lambda block: self._find(rows[block], found.part(block)))
         return found
@@ -125,8 +109,10 @@ class Search:
         self._each_block(rows, lambda at: self._find(rows[at], found.part(at), seconds[at]))
         return found.winners, seconds
 
-    def distances(self, rows: Matrix) -> Matrix:
+    def distances(self, rows: Any) -> Any:
         """The whole table of distances, rows by prototypes."""
+        if isinstance(rows, SpreadRows):
+            return rows.lazily(self._for_a_worker().distances, rows.dtype, len(self.prototypes))
         found = Matches.blank(rows)
         table = np.empty((len(rows), len(self.prototypes)), self.prototypes.dtype)
         self._each_block(rows, lambda at: self._find(rows[at], found.part(at), table=table[at]))
@@ -134,7 +120,7 @@ class Search:
 
     def reduce(self, examples: Examples, found: Matches) -> Totals:
         """One block's totals, on this thread. Its matches are left in `found`."""
-        rows, row_weights, gaps = examples
+        rows, row_weights, gaps, _ = examples
         if row_weights.shape != (len(rows),):
             raise ValueError(f"There are {len(rows)} rows but {len(row_weights)} row weights.")
         self._find(rows, found)
@@ -143,22 +129,36 @@ class Search:
         nearest.add_to_winners(read_only(rows), read_only(row_weights), *found, *totals)
         return totals
 
-    def totals(
-        self, examples: Examples, found: Matches
-    ) -> Generator[tuple[float, Totals], None, None]:
+    def totals(self, examples: Examples, found: Matches) -> Iterator[tuple[float, Totals]]:
         """Reduce every block, giving the share done and the running totals after each."""
+        if isinstance(examples.rows, SpreadRows):
+            work = partial(self._for_a_worker()._reduce_piece, examples.gaps)
+            yield 1.0, examples.rows.fold(work, Totals.plus)
+        elif examples.copy is not None:
+            matches, totals = examples.copy.reduce(self.prototypes, self.metric)
+            found.winners[:], found.distances[:] = _finite(Matches(*matches))
+            yield 1.0, Totals(*totals)
+        else:
+            yield from self._reduce_on_threads(examples, found)
 
+    def _reduce_on_threads(
+        self, examples: Examples, found: Matches
+    ) -> Iterator[tuple[float, Totals]]:
         def reduce(block: slice) -> Totals:
             return self.reduce(examples.part(block), found.part(block))
 
-        n_rows = len(examples.rows)
-        blocks, running = self._blocks(n_rows), None
-        for block, totals in zip(blocks, stream_blocks(reduce, blocks, self.n_jobs), strict=True):
-            if running is None:
-                running = totals
-            else:
-                running.add(totals)
-            yield block.stop / n_rows, running
+        blocks = self._blocks(len(examples.rows))
+        running = accumulate(stream_blocks(reduce, blocks, self.n_jobs), Totals.plus)
+        return zip((block.stop / len(examples.rows) for block in blocks), running, strict=True)
+
+    def _reduce_piece(self, gaps: bool, rows: Matrix) -> Totals:
+        return self.reduce(Examples(rows, np.ones(len(rows)), gaps), Matches.blank(rows))
+
+    def _for_a_worker(self) -> Self:
+        """Dask runs a task on each of a worker's threads, so a task needs no more."""
+        alone = copy.copy(self)
+        alone.n_jobs = 1
+        return alone
 
     def _each_block(self, rows: Matrix, work: Callable[[slice], None]) -> None:
         map_blocks(work, self._blocks(len(rows)), self.n_jobs)
@@ -168,6 +168,7 @@ class Search:
         units, columns = self.prototypes.shape
         terms = n_rows * (units + 32) * (columns + 2)  # the additions stand for fixed costs
         count = max(terms / TERMS_PER_BLOCK, min(terms / TERMS_WORTH_A_THREAD, 8), 1)
+        count = max(count, n_rows * columns / CELLS_PER_BLOCK)
         return cut(n_rows, 32 * max(1, math.ceil(n_rows / 2 ** int(math.log2(count)) / 32)))
 
     def _find(
@@ -182,12 +183,19 @@ class Search:
             raise ValueError(f"Expected {columns} {dtype} columns, not {rows.dtype} {rows.shape}.")
         nearest.find_nearest(
             read_only(rows),
-            self.prototypes,
+            read_only(self.prototypes),
             self.metric,
             aligned_zeros((3, columns, lanes_for(dtype)), dtype),
             *found,
             np.empty(0, np.intp) if runners_up is None else runners_up,
             np.empty((0, 0), dtype) if table is None else table,
         )
-        if np.isinf(found.distances).any():
-            raise ValueError(f"The numbers are too large to measure in {dtype}. Scale them down.")
+        _finite(found)
+
+
+def _finite(found: Matches) -> Matches:
+    if np.isinf(found.distances).any():
+        raise ValueError(
+            f"The numbers are too large to measure in {found.distances.dtype}. Scale them down."
+        )
+    return found

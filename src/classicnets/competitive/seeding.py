@@ -9,11 +9,13 @@ import numpy as np
 from classicnets._core.checks import check_choice, check_count
 from classicnets._core.training import Step
 from classicnets._types import Indices, Matrix, Vector
-from classicnets.competitive.search import Examples, Matches, Search
+from classicnets.competitive.examples import Examples
+from classicnets.competitive.search import Search
 
 STARTS = ("k-means++", "sample", "random")
 MOST_PROTOTYPES = 65_536
 SUMMARY_ROWS, SUMMARY_ROWS_EACH = 16_384, 32
+CELLS_SURVEYED = 2**22  # A larger table is summarised from a uniform sample of this size.
 
 
 def count_prototypes(count: Any, name: str, initial_weights: Any) -> int | None:
@@ -38,10 +40,9 @@ def summary(
     most = max(SUMMARY_ROWS, SUMMARY_ROWS_EACH * count)
     if len(examples.rows) <= most:
         return examples
-    found = Matches.blank(examples.rows)
-    middle = _column_means(examples.sample(1_024))[None].astype(examples.rows.dtype)
-    for _ in Search(middle, n_jobs=n_jobs).totals(examples, found):
-        yield Step(0, 0.0)
+    examples = examples.sample(max(2 * most, CELLS_SURVEYED // examples.rows.shape[1]), generator)
+    yield Step(0, 0.0)
+    found = Search(_middle(examples.sample(1_024))[None], n_jobs=n_jobs).match(examples.rows)
     squared = np.square(np.nan_to_num(found.distances), dtype=float)
     interest = 1 + squared / (np.average(squared, weights=examples.weights) or 1)
     odds = examples.weights * interest
@@ -54,9 +55,9 @@ class Seeds:
     """Draws starting weights from these rows. Their order makes no difference."""
 
     def __init__(self, examples: Examples, generator: np.random.Generator, n_jobs: int | None):
-        rows, weights, gaps = examples.part(np.flatnonzero(examples.weights))
+        rows, weights, gaps, _ = examples.part(np.flatnonzero(examples.weights))
         if gaps:
-            rows = np.where(np.isnan(rows), _column_means(examples).astype(rows.dtype), rows)
+            rows = np.where(np.isnan(rows), _middle(examples), rows)
         order = np.argsort(np.einsum("rc,c->r", rows, generator.random(rows.shape[1])))
         self.rows: Matrix = rows[order]
         self.weights: Vector = weights[order]
@@ -93,13 +94,10 @@ class Seeds:
         return self.rows.take(chosen, axis=0)
 
 
+def _middle(examples: Examples) -> Vector:
+    return np.nan_to_num(examples.column_means()).astype(examples.rows.dtype)
+
+
 def _draw(odds: Vector, count: int, generator: np.random.Generator) -> Indices:
     ends = np.cumsum(odds)
     return np.asarray(np.searchsorted(ends, (1 - generator.random(count)) * ends[-1]))
-
-
-def _column_means(examples: Examples) -> Vector:
-    """Over the cells present, and 0 for a column with none."""
-    rows, weights, _ = examples
-    sums = np.einsum("r,rc->c", weights, np.nan_to_num(rows))
-    return np.asarray(sums / np.maximum(np.einsum("r,rc->c", weights, ~np.isnan(rows)), 1e-300))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from classicnets._types import Indices, Matrix, Vector
-from classicnets.competitive.search import Examples, Search
+from classicnets.competitive.examples import Examples
+from classicnets.competitive.search import Search
 
 MOST_JUDGED = 1_500  # rows, since the silhouette needs every distance between them
 
@@ -34,7 +35,7 @@ class Judge:
     def __init__(self, examples: Examples) -> None:
         sample = examples.sample(MOST_JUDGED)
         empty = np.isnan(sample.rows).all(axis=1)
-        self.rows, self.weights, self.gaps = sample.part(np.flatnonzero(~empty))
+        self.rows, self.weights, self.gaps, _ = sample.part(np.flatnonzero(~empty))
         self.distances: Matrix | None = None
 
     def score(self, centres: Matrix) -> float:

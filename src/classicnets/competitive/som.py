@@ -11,9 +11,9 @@ from classicnets._core.checks import (
     Seed,
     check_choice,
     check_count,
-    check_row_weights,
     make_generator,
 )
+from classicnets._core.far_rows import is_dask
 from classicnets._core.schedules import (
     Exponential,
     Linear,
@@ -23,17 +23,18 @@ from classicnets._core.schedules import (
     as_schedule,
 )
 from classicnets._core.state import Kind, Maybe, Shaped
-from classicnets._core.threads import cut
 from classicnets._core.training import Step, Steps, piece_length
 from classicnets._types import Rows, Vector
+from classicnets.competitive.examples import Examples
 from classicnets.competitive.lattice import NEIGHBOURHOODS, Lattice
 from classicnets.competitive.map import Map
 from classicnets.competitive.map_start import MapStart
 from classicnets.competitive.online_map import OnlineMap
-from classicnets.competitive.search import METRICS, NOBODY, Examples, Matches, Totals
+from classicnets.competitive.order import EpochMeans, online_epochs, pull_rate, turns
+from classicnets.competitive.prototypes import DISTANCES_JUDGED
+from classicnets.competitive.search import METRICS, Matches, Totals
 
 FINAL_RADIUS = 1.0
-DISTANCES_KEPT = 4_096
 
 
 class SOM(Map):
@@ -69,13 +70,11 @@ class SOM(Map):
         initial_weights: "pca", "sample", "random" or an array, a row for each node.
         shuffle: Whether online training takes each epoch's rows in a new random order.
         n_clusters: How many regions `node_clusters_` has. By default the map chooses.
+        device: "cuda" runs batch training and prediction on a GPU, through PyTorch.
 
     Attributes:
         weights_: The prototypes, a row for each node.
-        labels_: The node of each training row.
-        hits_: The weight of the training rows on each node.
-        outlier_distance_: The upper quartile of the training distances plus three times their
-            interquartile range, and no less than their 95th percentile.
+        history_: The "quantization_error" of each epoch, as the rows were presented.
 
     References:
         T. Kohonen, Self-organized formation of topologically correct feature maps, 1982.
@@ -83,9 +82,7 @@ class SOM(Map):
 
     _state: ClassVar[Mapping[str, Kind]] = {
         **Map._state,
-        "labels_": Maybe(Shaped("i", "rows")),
         "epochs_": int,
-        "n_iter_": int,
         "_distances": Shaped("f", "distances"),
         "_generator": np.random.Generator,
         "_only_rows": Maybe(int),
@@ -108,6 +105,7 @@ class SOM(Map):
         n_clusters: int | None = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
+        device: str | None = None,
         progress: bool | None = None,
     ) -> None:
         self.shape = shape
@@ -124,6 +122,7 @@ class SOM(Map):
         self.n_clusters = n_clusters
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.device = device
         self.progress = progress
 
     def fit(self, X: Rows, y: Any = None, sample_weight: Any = None) -> Self:
@@ -145,8 +144,10 @@ class SOM(Map):
         bring the same rows add up to one `fit`.
         """
         fitted = self.__sklearn_is_fitted__()
+        if is_dask(X):
+            raise ValueError("partial_fit takes rows that are in memory. Give Dask's to fit.")
         examples = self._examples(X, sample_weight, reset=not fitted)
-        checksum, earlier = zlib.crc32(examples.rows.data), None
+        checksum, earlier = zlib.crc32(np.ascontiguousarray(examples.rows).data), None
         if not fitted:
             self._start(examples)
             self._only_rows: int | None = checksum
@@ -160,15 +161,17 @@ class SOM(Map):
         check_choice(self.mode, "mode", ("batch", "online"))
         check_choice(self.neighbourhood, "neighbourhood", NEIGHBOURHOODS)
         check_choice(self.metric, "metric", METRICS)
-        rows = self._check_rows(X, reset=True, gaps=True) if reset else self._new_rows(X)
-        examples = Examples.of(rows, check_row_weights(sample_weight, len(rows)))
+        if self.mode == "online" and (self.device is not None or is_dask(X)):
+            raise ValueError(
+                "Online training takes one row at a time. Dask and devices need batch mode."
+            )
         if reset:
-            examples.check_columns(getattr(self, "feature_names_in_", None))
-        return examples
+            return self._training_examples(X, sample_weight)
+        return Examples.of(self._new_rows(X), sample_weight, self.device)
 
     def _start(self, examples: Examples) -> None:
         generator = make_generator(self.random_state)
-        start = MapStart(examples.rows, examples.weights, generator)
+        start = MapStart(examples, generator)
         shape = start.shape(self.lattice, self.toroidal) if self.shape is None else self.shape
         if np.shape(shape) != (2,):
             raise ValueError(f"shape must be (rows, columns), such as (10, 15), not {shape!r}.")
@@ -181,21 +184,18 @@ class SOM(Map):
 
         self._forget()
         self.lattice_, self.epochs_, self.n_iter_, self._generator = lattice, epochs, 0, generator
-        self.history_: dict[str, list[float]] = {"quantization_error": [], "radius": []}
+        self.history_: dict[str, list[float]] = {"quantization_error": []}
+        self._distances: Vector = np.empty(0)
         self.weights_ = weights
 
     def _count_epochs(self, n_rows: int, n_nodes: int) -> int:
-        if self.epochs is not None:
-            return check_count(self.epochs, "epochs", least=0)
-        if self.mode == "online":  # Kohonen's rule of thumb is 500 steps for each node.
-            return max(2, min(math.ceil(500 * n_nodes / n_rows), 500))
-        return 48 if n_rows <= 100_000 else 24
+        if self.mode == "batch" and self.epochs is None:
+            return 48 if n_rows <= 100_000 else 24
+        return online_epochs(self.epochs, n_rows, n_nodes)
 
     def _schedules(self, lattice: Lattice) -> tuple[Schedule, Schedule]:
         """The radius and the learning rate."""
-        rate = as_schedule(self.learning_rate, "learning_rate")
-        if rate.at(np.linspace(0, 1, 9)).max() > 1:
-            raise ValueError("learning_rate cannot pass 1, which moves a node all the way.")
+        rate = pull_rate(self.learning_rate)
         if self.radius is None:
             # A flat map that starts on the main axes is already in order, and needs less reach.
             ordered = isinstance(self.initial_weights, str) and self.initial_weights == "pca"
@@ -217,6 +217,7 @@ class SOM(Map):
         earlier: Examples | None = None,
     ) -> Steps:
         radius, rate = self._schedules(self.lattice_)
+        self.weights_ = np.array(self.weights_)  # One that was unpickled may be read-only.
         known = examples if earlier is None else examples.joined(earlier)
         try:
             if self.mode == "batch":
@@ -224,19 +225,20 @@ class SOM(Map):
             else:
                 yield from self._online(examples, epochs, radius, rate, stride)
             found = Matches.blank(known.rows)
-            for _, totals in self._search().totals(known, found):  # noqa: B007
-                if self.mode == "batch" or stride is None:
+            for share, totals in self._search().totals(known, found):  # noqa: B007
+                if share < 1 and stride is None:
                     yield Step(self.n_iter_ - 1, 1.0)
         except (KeyboardInterrupt, GeneratorExit):
             # A sample is enough for the map to be usable, and the user is waiting.
-            sample = known.sample(max(256, piece_length(self.weights_.size / 8)))
+            sample = known.sample(max(256, min(piece_length(self.weights_.size / 8), 8_192)))
             found = Matches.blank(sample.rows)
-            self._summarise(sample, found, self._search().reduce(sample, found), False)
-            self.__dict__.pop("labels_", None)
+            self._summarise(sample, found, self._search().reduce(sample, found))
+            del self.labels_
             raise
-        own = found.part(slice(len(examples.rows)))
-        self._summarise(examples, own, totals, earlier is not None)
-        self.labels_, self.stop_reason_ = own.winners, "epochs"
+        if earlier is None:
+            self._distances = np.empty(0)
+        self._summarise(examples, found.part(slice(len(examples.rows))), totals)
+        self.stop_reason_ = "epochs"
 
     def _batch(self, examples: Examples, epochs: range, radius: Schedule) -> Steps:
         """Sum the rows that each node wins, blur the sums over the lattice, and divide."""
@@ -250,7 +252,8 @@ class SOM(Map):
             blurred = self.lattice_.smooth(together, reach, self.neighbourhood)
             near = totals._replace(sums=blurred[:, :columns], counts=blurred[:, columns:])
             self.weights_[:] = near.means(otherwise=self.weights_)
-            self._record([totals.mean_distance], [reach])
+            self.history_["quantization_error"].append(totals.mean_distance)
+            self.n_iter_ += 1
             yield Step(epoch, (turn + 1) / len(epochs), work=near)
 
     def _online(
@@ -263,48 +266,34 @@ class SOM(Map):
     ) -> Steps:
         """Pull each row's winner and its neighbours towards it."""
         online = OnlineMap(self.weights_, self.lattice_, self.metric, self.neighbourhood)
-        n, length = len(examples.rows), min(piece_length(self.weights_.size / 8, stride), 2**14)
-        repeats = examples.weights / examples.weights[examples.weights > 0].mean()
-        weighted = np.ptp(repeats) > 0
-        for run in cut(len(epochs), max(1, length // n)):  # short epochs go several at a time
-            order = np.tile(np.arange(n), (len(epochs[run]), 1))
-            if self.shuffle:
-                self._generator.permuted(order, axis=1, out=order)
-            first, errors = epochs[run].start * n, np.empty(order.shape)
-            for piece in cut(order.size, length):
-                chosen = order.ravel()[piece]
-                span = (first + piece.start, first + piece.stop, n, self.epochs_)
-                rates = rate.values(*span)
-                if weighted:  # A row of weight k pulls as far as k rows would.
-                    rates = 1 - (1 - rates) ** repeats[chosen]
-                work = online.present(examples.rows.take(chosen, 0), rates, radius.values(*span))
-                errors.ravel()[piece] = work.errors
-                if piece.stop == order.size:
-                    counted = ~np.isnan(errors) * (repeats[order] if weighted else 1.0)
-                    means = np.nansum(errors * counted, 1) / np.maximum(counted.sum(1), 1e-300)
-                    reaches = radius.values(first // n, epochs[run].stop, 1, self.epochs_)
-                    self._record(means.tolist(), reaches.tolist())
-                done = (run.start + piece.stop / n) / len(epochs)
-                yield Step((span[1] - 1) // n, done, int(chosen[-1]), work)
+        rows, means = np.asarray(examples.rows), EpochMeans(self.history_["quantization_error"])
+        usual = examples.weights[examples.weights > 0].mean() if examples.weighted else None
+        length = piece_length(self.weights_.size / 8, stride)
+        generator = self._generator if self.shuffle else None
+        for turn in turns(len(rows), epochs, self.epochs_, length, generator):
+            rates = turn.values(rate)
+            if usual is not None:  # A row of weight k pulls as far as k rows would.
+                rates = 1 - (1 - rates) ** (examples.weights[turn.rows] / usual)
+            work = online.present(rows.take(turn.rows, 0), rates, turn.values(radius))
+            means.add(turn, work.errors)
+            self.n_iter_ = len(means.history)
+            yield turn.step(work)
 
-    def _record(self, errors: list[float], radii: list[float]) -> None:
-        self.history_["quantization_error"] += errors
-        self.history_["radius"] += radii
-        self.n_iter_ += len(errors)
-
-    def _summarise(self, examples: Examples, found: Matches, totals: Totals, more: bool) -> None:
-        """Keep what clusters, outlier flags and later calls need to know about the rows."""
+    def _summarise(self, examples: Examples, found: Matches, totals: Totals) -> None:
         if not totals.hits.any():
             raise ValueError("Every row is zero, so none has a direction for the cosine metric.")
-        distances = found.distances[(found.winners != NOBODY) & (examples.weights > 0)]
-        distances = distances[:: 1 + len(distances) // DISTANCES_KEPT]
-        if more:
-            distances = np.concatenate([self._distances, distances])[-DISTANCES_KEPT:]
-        self._distances: Vector = np.array(distances)
-        lower, upper, high = np.quantile(distances, [0.25, 0.75, 0.95]).tolist()
-        self.outlier_distance_ = float(max(upper + 3 * (upper - lower), high))
-        self.hits_ = totals.hits
-        self.node_means_ = totals.means(np.full_like(self.weights_, np.nan)).astype(
-            self.weights_.dtype
-        )
+        super()._summarise(examples, found, totals)
+        gaps = np.full_like(self.weights_, np.nan)
+        self.node_means_ = totals.means(otherwise=gaps).astype(self.weights_.dtype)
         self.__dict__.pop("node_clusters_", None)
+
+    def _some_distances(self, examples: Examples, found: Matches) -> Vector:
+        """With those of earlier calls to `partial_fit`, which may bring one row each."""
+        both = np.append(self._distances, super()._some_distances(examples, found))
+        self._distances = both[-DISTANCES_JUDGED:]
+        return self._distances
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        if not isinstance((getattr(self, "history_", None) or {}).get("quantization_error"), list):
+            raise ValueError("history_ has no quantization_error")
