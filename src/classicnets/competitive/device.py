@@ -31,14 +31,14 @@ def open_device(name: str) -> Any:
 class DeviceRows:
     """Rows and their weights, sent to a device once."""
 
-    def __init__(self, rows: Any, weights: Vector | None, gaps: bool, name: str) -> None:
+    def __init__(self, rows: Any, weights: Vector, gaps: bool, name: str) -> None:
         self.torch, self.device, self.gaps = require("torch", "A device"), open_device(name), gaps
         self.rows = self.torch.empty(
             rows.shape, dtype=getattr(self.torch, rows.dtype.name), device=self.device
         )
         for block in cut(len(rows), MOST_ROWS_PER_BLOCK):
             self.rows[block] = self._send(rows[block])
-        self.weights = None if weights is None else self._send(weights)
+        self.weights = self._send(weights)
 
     def match(self, prototypes: Matrix, metric: int) -> list[Vector]:
         """Each row's winner and its distance."""

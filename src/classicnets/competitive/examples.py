@@ -1,5 +1,6 @@
 """The rows that prototypes learn from, wherever those rows lie."""
 
+import operator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -62,7 +63,7 @@ class Examples(NamedTuple):
     def column_means(self) -> Vector:
         """Over the cells that are there, and NaN for a column with none."""
         if isinstance(self.rows, FarRows):
-            sums, counts = fold(self.rows, _column_totals, np.add)
+            sums, counts = fold(self.rows, _column_totals, operator.add)
         else:
             sums, counts = _column_totals(self.rows, self.weights)
         return np.asarray(sums / np.where(counts > 0, counts, np.nan))

@@ -1,5 +1,6 @@
 """What a trained map can tell you. `SOM` adds the training."""
 
+import operator
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -184,7 +185,7 @@ def _mean_over(rows: Any, measure: Callable[[Matrix], Vector]) -> float:
         values = measure(piece)
         return np.array([np.nansum(values, dtype=float), np.count_nonzero(~np.isnan(values))])
 
-    total, count = fold(rows, totals, np.add)
+    total, count = fold(rows, totals, operator.add)
     if not count:
         raise ValueError("Every row is empty, so there is nothing to measure.")
     return float(total / count)

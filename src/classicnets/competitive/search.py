@@ -71,7 +71,9 @@ class Totals(NamedTuple):
 
     def means(self, otherwise: Matrix) -> Matrix:
         """sums / counts, and `otherwise` wherever nothing was counted."""
-        return np.divide(self.sums, self.counts, out=otherwise.astype(float), where=self.counts > 0)
+        means = otherwise.astype(float)
+        np.divide(self.sums, self.counts, out=means, where=self.counts > 0)
+        return means
 
 
 class Search:
@@ -97,7 +99,7 @@ class Search:
                 rows.lazily(lambda piece: alone.match(piece).distances, rows.dtype),
             )
         if device is not None:
-            there = DeviceRows(rows, None, Examples.of(rows).gaps, device)
+            there = DeviceRows(*Examples.of(rows)[:3], device)
             return _finite(Matches(*there.match(self.prototypes, self.metric)))
         found = Matches.blank(rows)
         self._each_block(rows, lambda block: self._find(rows[block], found.part(block)))

@@ -18,7 +18,8 @@ def corners(lattice: Lattice) -> Matrix:
     """The outline of one cell about its centre."""
     sides = 6 if lattice.kind == "hex" else 4
     angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
-    return np.column_stack([np.cos(angles), np.sin(angles)]) / (2 * math.cos(math.pi / sides))
+    reach = 0.5 / math.cos(math.pi / sides)
+    return np.column_stack([reach * np.cos(angles), reach * np.sin(angles)])
 
 
 def map_axes(lattice: Lattice, ax: Axes | None) -> Axes:
@@ -44,7 +45,7 @@ def fill(ax: Axes, lattice: Lattice, scale: Any = 1.0, **style: Any) -> PolyColl
         "edgecolors": "white" if small else "face",
         "linewidths": 0.6 if small else 0.2,
     } | style
-    cells = PolyCollection(outlines, rasterized=not small, **style)  # type: ignore[arg-type]
+    cells = PolyCollection(outlines, rasterized=not small, **style)
     ax.add_collection(cells, autolim=False)
     return cells
 

@@ -154,11 +154,10 @@ def mesh(
     nodes = som.weights_[:, list(columns)]
     if X is not None:
         points = np.asarray(_encoded(model, X))[:, list(columns)]
-        ax.scatter(
-            *points[:: 1 + len(points) // 5000].T, s=4, color=MUTED, alpha=0.25, linewidths=0
-        )
+        x, y = points[:: 1 + len(points) // 5000].T
+        ax.scatter(x, y, s=4, color=MUTED, alpha=0.25, linewidths=0)
     ax.add_collection(LineCollection(list(nodes[som.lattice_.edges]), colors=BLUE, linewidths=0.9))
-    ax.scatter(*nodes.T, s=10, color=ORANGE, zorder=3, linewidths=0)
+    ax.scatter(nodes[:, 0], nodes[:, 1], s=10, color=ORANGE, zorder=3, linewidths=0)
     return ax
 
 
@@ -197,7 +196,7 @@ def _legend(ax: Axes, keys: list[tuple[str, str]]) -> None:
 
 def _below(ax: Axes) -> Any:
     """x as a share of the axes' width, and y in inches from their lower edge."""
-    inches = ax.figure.dpi_scale_trans + ScaledTranslation(0, 0, ax.transAxes)
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(0, 0, ax.transAxes)  # type: ignore[arg-type]
     return blended_transform_factory(ax.transAxes, inches)
 
 
