@@ -23,5 +23,5 @@ lint: .venv/.test .venv/.lint
 
 # One stamp for each dependency group in pyproject.toml.
 .venv/.test .venv/.lint .venv/.bench: .venv/.%: .venv/.product
-	$(BIN)/python -m pip install --quiet --editable ".[dask,diagrams,dimod,parquet]" --group $*
+	$(BIN)/python -m pip install --quiet --editable ".[dask,diagrams,dimod,onnx,parquet]" --group $*
 	@touch $@

@@ -28,6 +28,7 @@ from .feedforward.separability import linearly_separable as linearly_separable
 from .feedforward.solver import DivergenceError as DivergenceError
 from .formats.model_file import load as load
 from .formats.model_file import save as save
+from .formats.onnx.export import to_onnx as to_onnx
 from .formats.problem_files import read_cities as read_cities
 from .formats.problem_files import read_graph as read_graph
 from .formats.problem_files import read_qubo as read_qubo

@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from classicnets._extras import MissingExtraError
 from classicnets.cli.demo import demo
+from classicnets.cli.export import export
 from classicnets.cli.fit import fit
 from classicnets.cli.fit.job import ARGUMENTS
 from classicnets.cli.predict import predict
@@ -27,6 +28,7 @@ app.command(demo)
 app.command(fit)
 app.command(solve)
 app.command(predict)
+app.command(export)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
