@@ -1,5 +1,6 @@
 """`classicnets export MODEL_FILE OUT.onnx`."""
 
+import sys
 from pathlib import Path
 
 from classicnets.cli.options import refuse_to_overwrite
@@ -17,4 +18,4 @@ def export(model_file: Path, out: Path, /) -> None:
 
     refuse_to_overwrite(out, model_file)
     to_onnx(load(model_file), out)
-    print(f"Wrote {out}")
+    print(f"Wrote {out}", file=sys.stderr)
