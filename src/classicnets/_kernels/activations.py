@@ -1,6 +1,7 @@
 """The one table of activation functions, each formula beside its derivative."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,11 @@ THRESHOLD, STRICT_THRESHOLD, BIPOLAR_THRESHOLD, STRICT_BIPOLAR_THRESHOLD = range
 LINEAR, SIGMOID, TABLE_SIGMOID, BIPOLAR_SIGMOID, TANH, RELU, SOFTMAX = range(4, 11)
 
 # Plain 1.0 would turn float32 arithmetic into float64. These take the precision of what they meet.
-ZERO, HALF, ONE, TWO = (np.float32(number) for number in (0, 0.5, 1, 2))
+_single: Any = np.float32
+ZERO: float = _single(0)
+HALF: float = _single(0.5)
+ONE: float = _single(1)
+TWO: float = _single(2)
 
 TABLE_REACH, TABLE_STEPS_PER_UNIT = 8, 64
 SIGMOID_TABLE = 1 / (
@@ -22,7 +27,7 @@ SIGMOID_TABLE = 1 / (
 _REACH = np.float32(56)  # 2^-56 can still be squared without leaving float32's normal numbers
 _LOG2_E = np.float32(math.log2(math.e))
 _ROUNDER = np.float32(2**23 + 127)  # adding it leaves a float32's exponent in the lowest bits
-_POWER_OF_TWO = tuple(np.float32([0.693147, 0.24022242, 0.055507336, 0.009671513, 0.0013264727]))
+_POWER_OF_TWO = tuple(map(_single, (0.693147, 0.24022242, 0.055507336, 0.009671513, 0.0013264727)))
 
 
 @kernel(reorder=True, inline=True)
@@ -51,7 +56,7 @@ def sigmoid(net: float) -> float:
 def table_sigmoid(net: float) -> float:
     """The nearest entry of a table from -8 to 8 in steps of 1/64: within 0.002 of the sigmoid."""
     place = (net + TABLE_REACH) * TABLE_STEPS_PER_UNIT + 0.5
-    return SIGMOID_TABLE[int(min(place, len(SIGMOID_TABLE) - 1)) if place > 0 else 0]
+    return float(SIGMOID_TABLE[int(min(place, len(SIGMOID_TABLE) - 1)) if place > 0 else 0])
 
 
 @kernel(inline=True)

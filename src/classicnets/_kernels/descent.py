@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from classicnets._kernels.jit import kernel
 from classicnets._kernels.layers import (
+    NOUGHT,
+    SINGLE,
     Examples,
     Net,
     backward,
@@ -67,9 +67,9 @@ def learn_online(
     for epoch in range(len(orders)):
         for place in range(first, stop):
             rows = span(orders, epoch * orders.shape[1] + place, 1)
-            forward(net, examples.inputs, rows, np.intp(0))
-            losses[epoch, place] = compare(net, examples, rows[0], np.intp(0))
-            backward(net, np.intp(0), np.intp(1))
+            forward(net, examples.inputs, rows, NOUGHT)
+            losses[epoch, place] = compare(net, examples, rows[0], NOUGHT)
+            backward(net, NOUGHT, SINGLE)
             for depth in range(1, len(net.layers)):
                 rate = rates[epoch * (stop - first) + place - first] * rule.layer_rates[depth]
                 _change_online(net, rule, depth, rate, record)
@@ -197,17 +197,17 @@ def learn_in_batches(
     call, and the result is how many it made.
     """
     net, rule, examples = borrowed(net), borrowed(rule), borrowed(examples)
-    length, made, zero, one = orders.shape[1], 0, np.intp(0), np.intp(1)
+    length, made = orders.shape[1], 0
     for epoch in range(len(orders)):
         place = first
         while place < stop:
             batch_end = min(place - place % batch + batch, length)
             count = min(net.capacity, min(batch_end, stop) - place)
             start = epoch * length + place
-            propagate(net, examples, span(orders, start, count), span(losses, start, count), zero)
-            sum_gradient(net, rule, count, place % batch == 0, zero, one)
+            propagate(net, examples, span(orders, start, count), span(losses, start, count), NOUGHT)
+            sum_gradient(net, rule, count, place % batch == 0, NOUGHT, SINGLE)
             place += count
             if place == batch_end:
-                change_weights(net, rule, rates[made], updates + made + 1, zero, one)
+                change_weights(net, rule, rates[made], updates + made + 1, NOUGHT, SINGLE)
                 made += 1
     return made

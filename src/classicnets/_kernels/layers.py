@@ -31,6 +31,10 @@ LAYER = np.dtype(
     ]
 )
 
+# Numba compiles a kernel afresh for each literal that it is passed, but not for these.
+NOUGHT: Any = np.intp(0)
+SINGLE: Any = np.intp(1)
+
 
 class Net(NamedTuple):
     """A net's weights, and the buffers that a pass fills."""
@@ -203,7 +207,7 @@ def read_out(net: Net, inputs: Matrix, rows: Indices, outputs: Matrix) -> None:
     layer = net.layers[len(net.layers) - 1]
     for first in range(0, len(rows), net.capacity):
         count = min(net.capacity, len(rows) - first)
-        respond(net, inputs, span(rows, first, count), np.intp(0))
+        respond(net, inputs, span(rows, first, count), NOUGHT)
         for slot in range(count):
             answer = slots_of(net.activations, layer, slot).cells
             total = at(outputs, rows[first + slot] * layer.units)
@@ -217,7 +221,7 @@ def measure(net: Net, examples: Examples, rows: Indices) -> float:
     net, examples, loss = borrowed(net), borrowed(examples), 0.0
     for first in range(0, len(rows), net.capacity):
         count = min(net.capacity, len(rows) - first)
-        respond(net, examples.inputs, span(rows, first, count), np.intp(0))
+        respond(net, examples.inputs, span(rows, first, count), NOUGHT)
         for slot in range(count):
             loss += compare(net, examples, rows[first + slot], slot)
     return loss
@@ -241,4 +245,4 @@ def differentiate(net: Net, count: int, output: int) -> None:
         first = layer.slots + slot * layer.width
         for unit in range(layer.units):
             net.deltas[first + unit] = net.slopes[first + unit] * (unit == output)
-    backward(net, np.intp(0), count)
+    backward(net, NOUGHT, count)

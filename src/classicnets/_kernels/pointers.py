@@ -21,7 +21,7 @@ def _address(context: Any, builder: Any, kind: Any, cells: Any, place: Any) -> A
 
 @intrinsic
 def at(_: Any, cells: Any, place: Any) -> Any:
-    """A pointer to the number `place` steps into a contiguous array."""
+    """A pointer to the number `place` steps into a contiguous array, or past another pointer."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _address(context, builder, cells, *arguments)

@@ -15,10 +15,11 @@ from numba.extending import intrinsic
 
 from classicnets._kernels.jit import kernel
 from classicnets._kernels.lanes import BYTES
-from classicnets._kernels.pointers import Pointer
+from classicnets._kernels.pointers import Pointer, at
 
 VECTOR_BYTES = BYTES // 2  # one register
 STRIP = 4 if VECTOR_BYTES == 64 else 2  # vectors side by side: four rows fill half the registers
+DEPTH_AT_ONCE = 64  # this many rows of a strip stay in the nearest cache
 
 
 class Grid(NamedTuple):
@@ -117,14 +118,18 @@ def multiply(out: Grid, start: Grid, a: Grid, b: Grid, rows: int, depth: int, co
 
     Only `a` may have gaps between its columns. `start` may be `out` itself.
     """
-    lanes, left, even = _lanes(out.cells), 0, rows - rows % 8
-    while left + STRIP * lanes <= columns:
-        for row in range(0, even, 4):
-            _four_strips(out, start, a, b, depth, row, left)
-        left += STRIP * lanes
-    while left < columns:
-        for row in range(0, even, 8):
-            _eight_vectors(out, start, a, b, depth, row, left)
-        left += lanes
+    lanes, even = _lanes(out.cells), rows - rows % 8
+    for first in range(0, depth, DEPTH_AT_ONCE):
+        terms, left, so_far = min(DEPTH_AT_ONCE, depth - first), 0, out if first else start
+        a_part = Grid(at(a.cells, first * a.across), a.down, a.across)
+        b_part = Grid(at(b.cells, first * b.down), b.down, 1)
+        while left + STRIP * lanes <= columns:
+            for row in range(0, even, 4):
+                _four_strips(out, so_far, a_part, b_part, terms, row, left)
+            left += STRIP * lanes
+        while left < columns:
+            for row in range(0, even, 8):
+                _eight_vectors(out, so_far, a_part, b_part, terms, row, left)
+            left += lanes
     for row in range(even, rows):
         multiply_row(out, start, a, b, row, depth, columns)

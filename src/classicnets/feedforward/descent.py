@@ -164,15 +164,9 @@ class Descent(Solver):
         nets, activations, slopes, errors, deltas = (
             [layer[0] for layer in flat.slots(buffer)] for buffer in buffers
         )
-        return BackpropWork(
-            activations[0],
-            nets[1:],
-            activations[1:],
-            slopes[1:],
-            errors[1:],
-            deltas[1:],
-            *((None, None) if self.online else flat.by_layer(rule.downhill)),
-            *((None, None) if rule.code == kernels.ADAM else flat.by_layer(rule.changes)),
-            np.zeros(1),
-            np.zeros(1, bool),
+        sums = (None, None) if self.online else flat.by_layer(rule.downhill)
+        changes = (None, None) if rule.code == kernels.ADAM else flat.by_layer(rule.changes)
+        by_unit = (layers[1:] for layers in (nets, activations, slopes, errors, deltas))
+        return BackpropWork._make(
+            (activations[0], *by_unit, *sums, *changes, np.zeros(1), np.zeros(1, bool))
         )

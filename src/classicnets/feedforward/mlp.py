@@ -10,10 +10,10 @@ from sklearn.utils.class_weight import compute_class_weight
 from classicnets._core.checks import Seed, check_count, check_given
 from classicnets._core.schedules import ScheduleLike
 from classicnets._core.state import Kind, Shaped
+from classicnets._core.targets import number_classes
 from classicnets._types import Matrix, Rows, Vector
 from classicnets.feedforward.committee import Committee
 from classicnets.feedforward.ensemble import probabilities
-from classicnets.feedforward.perceptron import number_classes
 from classicnets.feedforward.self_tuning import Coding, SelfTuningNet
 from classicnets.feedforward.targets import check_targets
 

@@ -60,7 +60,7 @@ class RandomSearch(Solver):
                     flat.vector[:], best_loss = self.wanderer, loss
             self.losses.append(loss)
             trial = (before, after, temperature, probability, draw, draw < probability)
-            work = RandomSearchWork(*flat.by_layer(change), *trial) if stride else None
+            work = RandomSearchWork._make((*flat.by_layer(change), *trial)) if stride else None
             yield self._step(epoch, 1, work=work)
 
     def _loss_of(self, weights: Vector) -> float:

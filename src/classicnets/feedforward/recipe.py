@@ -57,10 +57,10 @@ def layer_rates(sizes: list[int]) -> list[float]:
     return [min(1.0, math.sqrt(128 / inputs)) for inputs, _ in pairwise(sizes)]
 
 
-def exact_hidden(rows: int, inputs: int, outputs: int) -> int:
+def exact_hidden(inputs: Matrix, targets: Matrix) -> int:
     """The most tanh units, up to 24, for which an epoch of Levenberg-Marquardt stays cheap."""
-    weights = min(math.sqrt(5e7 / (rows * outputs)), 200)
-    return min(int(weights / (inputs + outputs + 1)), 24)
+    weights = min(math.sqrt(5e7 / targets.size), 200)
+    return min(int(weights / (inputs.shape[1] + targets.shape[1] + 1)), 24)
 
 
 def draw_weights(net: FlatNet, sample: Matrix, generator: np.random.Generator) -> None:

@@ -137,7 +137,7 @@ class SelfTuningNet(Committee):
         lesson = self._lesson(X, scaling, coding, kept, X_val, y_val, generator)
         ensemble = self._ensemble(lesson, solver == "levenberg_marquardt", generator)
         self._forget()
-        vars(self).update(coding.state)
+        self.__dict__.update(coding.state)
         self.centre_, self.scale_, self.knee_, self.gap_columns_ = scaling
         self._adopt(ensemble)
         try:
@@ -209,7 +209,7 @@ class SelfTuningNet(Committee):
             lesson.output == "linear"
             and all(map(_is_auto, (self.hidden, self.activation, self.epochs)))
             and ensemble.stopping.best_loss < recipe.NEARLY_EXACT * targets.shape[1]
-            and recipe.exact_hidden(*inputs.shape, targets.shape[1]) >= 6
+            and recipe.exact_hidden(inputs, targets) >= 6
         )
 
     def _ensemble(self, lesson: Lesson, exact: bool, generator: np.random.Generator) -> Ensemble:
@@ -218,7 +218,7 @@ class SelfTuningNet(Committee):
         if not _is_auto(self.hidden):
             hidden = starting.hidden_sizes(self.hidden)
         elif exact:
-            hidden = [max(recipe.exact_hidden(*inputs.shape, targets.shape[1]), 4)]
+            hidden = [max(recipe.exact_hidden(inputs, targets), 4)]
         else:
             hidden = list(recipe.HIDDEN)
         activation = ("tanh" if exact else "relu") if _is_auto(self.activation) else self.activation

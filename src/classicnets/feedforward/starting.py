@@ -104,7 +104,7 @@ def safe_rate(net: FlatNet, X: Matrix, targets: Matrix, batch: int, momentum: fl
         curvature += power * activation.steepest**2 * size
         power = 2 * (_power_after(name, units, math.sqrt(size)) + 1)
     curvature = (curvature + power) * ACTIVATIONS[net.activations[-1]].steepest ** 1.5
-    return (1 - momentum) / (batch * curvature)
+    return float((1 - momentum) / (batch * curvature))
 
 
 def auto_schedule(solver: str, rate: float, *, whole_set: bool) -> Schedule:

@@ -53,6 +53,9 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
     target_loss: float | None
     random_state: Seed
     history_: dict[str, list[float]]
+    best_epoch_: int | None
+    auto_rate_: float | None
+    generator_: np.random.Generator
 
     _state: ClassVar[Mapping[str, Kind]] = {
         **Learner._state,
@@ -134,7 +137,7 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
                 if best is None or loss < best[0]:
                     best = loss, {key: vars(self)[key] for key in self._state if key in vars(self)}
         if best is not None:
-            vars(self).update(best[1])
+            self.__dict__.update(best[1])
 
     def _one_more_epoch(self, X: Rows, y: Rows) -> Steps:
         fitted = self.__sklearn_is_fitted__()
