@@ -67,6 +67,7 @@ def test_every_layout(saved, layouts, numbers):
         ("t.csv", ",X,Y,Z,W\nX,0,3,5,4\nY,3,0,4,5\nZ,5,4,0,3\nW,4,5,3,0\n", "XYZW"),
         ("t.csv", ",b,a,c,d\na,3,-,5,4\nb,-,3,4,5\nc,4,5,-,3\nd,5,4,3,-\n", "abcd"),
         ("t.csv", ",a,b,c,d\na,0,,,\nb,3,0,,\nc,5,4,0,\nd,4,5,3,0\n", "abcd"),
+        ("t.csv", "inf,3,5,4\n3,inf,4,5\n5,4,inf,3\n4,5,3,inf\n", [1, 2, 3, 4]),
         ("t.csv", pd.DataFrame(BOX).to_csv(), [0, 1, 2, 3]),
         ("t.csv", pd.DataFrame(BOX).to_csv(index=False), [0, 1, 2, 3]),
         ("t.csv", pd.DataFrame(BOX, dtype=float).to_csv(), [0, 1, 2, 3]),
@@ -92,6 +93,8 @@ def test_a_first_row_that_counts_up_is_not_lost_as_a_header(saved):
         ("g.txt", "# note\n1 2 1\n2 3 -2\n3 1 5\n2 1 1\n", [1, 2, 3]),
         ("g.txt", "a b 1\nb c -2\na c 5\n", "abc"),
         ("g.csv", "Source;Target;Weight\na;b;1\nb;c;-2,0\na;c;5\n", "abc"),
+        ("g.csv", "id,weight,from,to\n1,1,a,b\n2,-2,b,c\n3,5,a,c\n", "abc"),
+        ("g.csv", ",u,v,w\nu,0,1,5\nv,1,0,-2\nw,5,-2,0\n", "uvw"),
         ("g.csv", "a,b,1\nb,c,-2\na,c,5\n", "abc"),
         ("g.csv", "0,1,1\n1,2,-2\n0,2,5\n", [0, 1, 2]),
         ("g.csv", "0,1,5\n1,0,-2\n5,-2,0\n", [0, 1, 2]),
@@ -163,6 +166,7 @@ def test_a_qubo_in_each_format(saved, tmp_path):
         ("g.txt", "99999999999 1\n1 2 1\n", "line 1: the number of nodes"),
         ("g.txt", "800 1600\n", "line 1: the file ends after 0 of its 1,600 edges"),
         ("g.csv", "left,right\na,b\nb,c\n", "could be a header or an edge"),
+        ("g.csv", "id,from,to\n1,a,b\n2,b,c\n3,c,a\n", '"id" holds the weights'),
         ("q.qubo", QUBO[:-7], "line 4: the file ends after 0 of its 1 couplers"),
         ("q.qubo", QUBO + "1 1 1\n", "line 6: the p line promises only 2 diagonal"),
         ("q.qubo", QUBO.replace("0 2 -4", "0 3 -4"), "line 5: a variable must be"),
@@ -175,6 +179,11 @@ def test_a_damaged_file_gets_its_place_and_cause(saved, name, text, message):
     read = {"t": cn.read_cities, "g": cn.read_graph, "q": cn.read_qubo}[name[0]]
     with pytest.raises(ValueError, match=f"{name}.*{message}"):
         read(saved(name, text))
+
+
+def test_a_stray_gap_in_a_matrix_is_not_filled_in(saved):
+    with pytest.raises(ValueError, match="from 'b' to 'c' is missing"):
+        cn.read_cities(saved("t.csv", ",a,b,c\na,0,1,2\nb,3,0,\nc,5,4,0\n"))
 
 
 SOUND = [

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from classicnets.problems.cities import LARGEST
 from classicnets.tables.delimited import read_text
 from classicnets.tables.table import Options, quoted
 
@@ -35,7 +36,7 @@ class Lines:
     def real(self, word: str, what: str) -> float:
         """A finite number."""
         try:
-            if abs(value := float(word)) <= 1e100:
+            if abs(value := float(word)) <= LARGEST:
                 return value
         except ValueError:
             pass

@@ -24,6 +24,7 @@ def read_cities(path: File, **reading: Any) -> Cities:
     lines = _as_text(path, reading)
     if lines and (_suffix(path) in (".tsp", ".atsp") or tsplib.is_tsplib(lines)):
         return tsplib.parse_cities(lines)
+    reading["missing"] = reading.get("missing") or "inf"  # as on the diagonal of a matrix
     return as_cities(_read_frame(path, reading))
 
 
@@ -44,7 +45,7 @@ def read_graph(path: File, **reading: Any) -> Graph:
     unsure = (
         len(heads) <= 3 and frame.select_dtypes("number").empty and reading.get("header") is None
     )
-    if unsure and heads[0] != name_of_position(0) and not terms.is_pair_header(heads):
+    if unsure and heads[0] != name_of_position(0) and not terms.pair_columns(heads):
         if not frame.iloc[:, :2].isin(heads[:2]).any(axis=None):
             raise ValueError(
                 f"{path}: the row {listed(heads)} could be a header or an edge. "

@@ -8,29 +8,31 @@ import pandas as pd
 
 from classicnets._types import Indices, Vector
 from classicnets.formats.lines import Lines
-from classicnets.problems.frames import numbers_of, source_of, square_of
+from classicnets.problems.cities import LARGEST
+from classicnets.problems.frames import blank_halves, is_chart, numbers_of, source_of, square_of
 from classicnets.problems.quadratic import MOST_NODES, Graph, Qubo
 from classicnets.tables.cells import fold, is_code, spell
-from classicnets.tables.table import counted, quoted
+from classicnets.tables.table import counted, listed, quoted
 
 MOST_TERMS = 100_000_000
 PAIR_HEADS = (
     *(("source", "target"), ("from", "to"), ("u", "v"), ("i", "j"), ("row", "column")),
     *(("row", "col"), ("node1", "node2"), ("src", "dst"), ("start", "end")),
 )
+WEIGHT_HEADS = ("weight", "w", "value", "bias", "coefficient", "cost", "q")
 
 
-def is_pair_header(names: Sequence[Hashable]) -> bool:
-    """Whether these are the usual names of a list's columns, such as source and target."""
-    return (
-        tuple(fold(str(name)).replace("_", "").replace(" ", "") for name in names[:2]) in PAIR_HEADS
-    )
+def pair_columns(names: Sequence[Hashable]) -> list[Hashable]:
+    """The two of these that are usual names for the ends of a term, such as source and target."""
+    plain = {fold(str(name)).replace("_", "").replace(" ", ""): name for name in names}
+    pairs = ([plain[a], plain[b]] for a, b in PAIR_HEADS if a in plain and b in plain)
+    return next(pairs, [])
 
 
 def parse_graph(lines: Lines) -> Graph:
     """Gset's "nodes edges" and then "i j weight" from 1, or bare lines of "u v" or "u v weight"."""
     rows = [(lines.number, line.split()) for line in lines if line[0] not in "#%"]
-    if rows and is_pair_header(rows[0][1]):
+    if rows and pair_columns(rows[0][1][:2]):
         del rows[0]
     if not rows:
         raise lines.mistake("the file ends with no edges.")
@@ -99,16 +101,20 @@ def is_qubo(lines: Lines) -> bool:
 
 def graph_of_table(frame: pd.DataFrame, as_matrix: bool) -> Graph:
     """From columns of two nodes and perhaps a weight, or from a square adjacency matrix."""
-    listing = _is_list(frame, as_matrix)
-    names, pairs, weights = _listed_terms(frame) if listing else _square_terms(frame)
-    rows = range(1, len(frame) + 1) if listing else (pairs[::2] + 1).tolist()
+    listing = _named_list(frame)
+    if listing is None and _looks_like_list(frame, as_matrix):
+        listing = frame
+    names, pairs, weights = _square_terms(frame) if listing is None else _listed_terms(listing)
+    rows = (pairs[::2] + 1).tolist() if listing is None else range(1, len(frame) + 1)
     return _graph(names, pairs, weights, f"{source_of(frame)}, data row", rows)
 
 
 def qubo_of_table(frame: pd.DataFrame) -> Qubo:
     """From a square matrix Q, or from columns i, j and value."""
-    listing = frame.shape[1] == 3 and is_pair_header(frame.columns.tolist())
-    names, pairs, weights = _listed_terms(frame) if listing else _square_terms(frame)
+    listing = _named_list(frame)
+    if listing is not None and listing.shape[1] == 2:
+        raise ValueError(f"{source_of(frame)} needs a column named value.")
+    names, pairs, weights = _square_terms(frame) if listing is None else _listed_terms(listing)
     return Qubo(names, pairs[::2], pairs[1::2], weights)
 
 
@@ -124,13 +130,30 @@ def _starts_with_sizes(rows: list[list[str]]) -> bool:
     return fit and (edges == len(rows) - 1 or edges > max(nodes, len(rows)))
 
 
-def _is_list(frame: pd.DataFrame, as_matrix: bool) -> bool:
-    if frame.shape[1] not in (2, 3) or (as_matrix and len(frame) == frame.shape[1]):
+def _named_list(frame: pd.DataFrame) -> pd.DataFrame | None:
+    """The two ends and any weight, in that order, if the header names them."""
+    heads = frame.columns.tolist()
+    if not (pair := pair_columns(heads)) or is_chart(frame):
+        return None
+    others = [head for head in heads if head not in pair]
+    weight = [head for head in others if fold(str(head)) in WEIGHT_HEADS][:1]
+    if not weight and len(others) == 1 and heads[2] in others:
+        weight = others
+    if not weight and len(unsure := frame[others].select_dtypes("number").columns):
+        raise ValueError(
+            f"{source_of(frame)}: if one of the columns {listed(unsure)} holds the weights, name "
+            "it weight. If none does, remove them."
+        )
+    return frame[pair + weight]
+
+
+def _looks_like_list(frame: pd.DataFrame, as_matrix: bool) -> bool:
+    if frame.shape[1] not in (2, 3) or is_chart(frame):
         return False
-    if frame.shape[1] == len(frame) and not is_pair_header(frame.columns.tolist()):
-        numbers = frame.select_dtypes("number").to_numpy()
-        return not np.array_equal(numbers, numbers.T) or bool(numbers.diagonal().any())
-    return True
+    if frame.shape[1] != len(frame):
+        return True
+    numbers = frame.select_dtypes("number").to_numpy()
+    return not (as_matrix or (np.array_equal(numbers, numbers.T) and not numbers.diagonal().any()))
 
 
 def _listed_terms(frame: pd.DataFrame) -> tuple[Sequence[Hashable], Indices, Vector]:
@@ -150,12 +173,10 @@ def _square_terms(frame: pd.DataFrame) -> tuple[Sequence[Hashable], Indices, Vec
             f"{counted(square.shape[1], 'number')}, so it is not a square matrix. For a list of "
             "terms, give three columns named i, j and value."
         )
-    blank, below = np.isnan(square), np.tri(len(square), k=-1, dtype=bool)
-    for half in below, below.T:  # One half may be left out, but not stray cells.
-        if blank[half].all():
-            square = np.where(half, 0.0, square)
-    if not np.isfinite(square).all():
-        row, column = np.argwhere(~np.isfinite(square))[0] + 1
+    for half in blank_halves(square):
+        square = np.where(half, 0.0, square)
+    if (wrong := ~(np.abs(square) <= LARGEST)).any():
+        row, column = np.argwhere(wrong)[0] + 1
         raise ValueError(
             f"{source_of(frame)}: row {row}, column {column} of the matrix needs a finite number."
         )

@@ -10,7 +10,7 @@ from classicnets._types import Indices, Matrix, Vector
 
 MOST_CITIES = 100_000
 MOST_MATRIX_CITIES = 10_000
-FARTHEST = 1e100  # Squares and sums of anything smaller stay finite.
+LARGEST = 1e100  # Squares and sums of anything smaller stay finite.
 EARTH_RADIUS = 6371.0088  # km, the mean
 TSPLIB_RADIUS, TSPLIB_PI = 6378.388, 3.141592
 
@@ -132,7 +132,7 @@ class Cities:
         if points.shape[1] not in ((2,) if self.on_globe else (2, 3)):
             wanted = "latitude and longitude" if self.on_globe else "2 or 3 coordinates"
             raise ValueError(f"Each city needs {wanted}, not {points.shape[1]} numbers.")
-        wrong = ~(np.abs(points) <= ((90, 360) if self.metric == "great_circle" else FARTHEST))
+        wrong = ~(np.abs(points) <= ((90, 360) if self.metric == "great_circle" else LARGEST))
         if wrong.any():
             city = int(wrong.any(axis=1).argmax())
             need = "finite numbers"
@@ -146,13 +146,13 @@ class Cities:
         if distances.shape[0] != distances.shape[1]:
             raise ValueError(f"distances must be a square matrix, not of shape {distances.shape}.")
         np.fill_diagonal(distances, 0)
-        wrong = ~((distances >= 0) & (distances <= FARTHEST))
+        wrong = ~((distances >= 0) & (distances <= LARGEST))
         if wrong.any():
             start, end = np.unravel_index(wrong.argmax(), wrong.shape)
+            value = "missing" if np.isnan(distances[start, end]) else f"{distances[start, end]:g}"
             raise ValueError(
-                f"The distance from {self.names[start]!r} to {self.names[end]!r} is "
-                f"{distances[start, end]:g}. Give a finite number, 0 or more: a large one where "
-                "there is no road."
+                f"The distance from {self.names[start]!r} to {self.names[end]!r} is {value}. "
+                "Give a finite number, 0 or more: a large one where there is no road."
             )
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classicnets._types import Matrix, Vector
-from classicnets.problems.cities import Cities
+from classicnets._types import Mask, Matrix, Vector
+from classicnets.problems.cities import LARGEST, Cities
 from classicnets.tables.cells import fold, is_plain_number
 from classicnets.tables.table import ORIGIN, counted, listed, name_of_position, quoted
 
@@ -50,8 +50,8 @@ def numbers_of(frame: pd.DataFrame, *, gaps: bool = False) -> Matrix:
         if column.dtype.kind not in "biuf" and column.notna().any():
             raise ValueError(f"{source_of(frame)}: column {quoted(name)} must hold numbers.")
     numbers = frame.to_numpy(np.float64, na_value=np.nan)
-    if not gaps and not np.isfinite(numbers).all():
-        row, place = np.argwhere(~np.isfinite(numbers))[0]
+    if not gaps and (wrong := ~(np.abs(numbers) <= LARGEST)).any():
+        row, place = np.argwhere(wrong)[0]
         raise ValueError(
             f"{source_of(frame)}, row {row + 1} of the data: column "
             f"{quoted(frame.columns[place])} needs a finite number."
@@ -89,6 +89,19 @@ def square_of(frame: pd.DataFrame) -> tuple[Matrix, list[Hashable] | None]:
     return numbers, sides
 
 
+def is_chart(frame: pd.DataFrame) -> bool:
+    """Whether the rows are labelled as the columns are: a matrix, even if two are X and Y."""
+    if len(frame) + 1 != frame.shape[1]:
+        return False
+    return sorted(map(str, frame.iloc[:, 0])) == sorted(map(str, frame.columns[1:]))
+
+
+def blank_halves(square: Matrix) -> list[Mask]:
+    """Either triangle of a matrix, if it was left out whole. Stray gaps are mistakes."""
+    below = np.tri(len(square), k=-1, dtype=bool)
+    return [half for half in (below, below.T) if np.isnan(square[half]).all()]
+
+
 def source_of(frame: pd.DataFrame) -> str:
     """The name of the table's file, for a message."""
     return str(frame.attrs.get(ORIGIN, {}).get("file", "The table"))
@@ -99,17 +112,16 @@ def _cities_of_frame(frame: pd.DataFrame) -> Cities:
         raise ValueError(f"{source_of(frame)} has no cities.")
     found = {role: _column_for(frame, role) for role in SPELLINGS}
     texts = [name for name, column in frame.items() if column.dtype.kind not in "biuf"]
-    # A matrix may have cities called X and Y.
-    charted = sorted(map(str, frame.iloc[:, 0])) == sorted(map(str, frame.columns[1:]))
     for roles, metric in (("latitude", "longitude"), "great_circle"), ("xyz", "euclidean"):
-        if found[roles[0]] and found[roles[1]] and not charted:
+        if found[roles[0]] and found[roles[1]] and not is_chart(frame):
             points = numbers_of(frame[[found[role] for role in roles if found[role]]])
             names = _names(frame, found["name"] or next(iter(texts), found["id"]))
             return Cities(points, metric=metric, names=names)
     numbers, labels = square_of(frame)
     if _is_distances(numbers):
-        whole = np.where(np.isnan(numbers), numbers.T, numbers)  # A chart may fill in one half.
-        return Cities(distances=whole, names=labels or _names(frame, None, len(whole)))
+        for half in blank_halves(numbers):
+            numbers = np.where(half, numbers.T, numbers)
+        return Cities(distances=numbers, names=labels or _names(frame, None, len(numbers)))
     if len(numbers) == len(frame):
         labelled = frame.shape[1] == 3 and (numbers.shape[1] == 2 or _counts(numbers[:, 0]))
         if labelled or frame.shape[1] == 2:
