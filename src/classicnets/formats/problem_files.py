@@ -24,7 +24,6 @@ def read_cities(path: File, **reading: Any) -> Cities:
     lines = _as_text(path, reading)
     if lines and (_suffix(path) in (".tsp", ".atsp") or tsplib.is_tsplib(lines)):
         return tsplib.parse_cities(lines)
-    reading["missing"] = reading.get("missing") or "inf"  # as on the diagonal of a matrix
     return as_cities(_read_frame(path, reading))
 
 

@@ -42,12 +42,14 @@ def numbers_of(frame: pd.DataFrame, *, gaps: bool = False) -> Matrix:
     """These columns as float64, or an error that names the first cell that is no number."""
     origin = frame.attrs.get(ORIGIN, {})
     for name, column in frame.items():
+        if column.dtype.kind in "biuf":
+            continue
         if odd := origin.get("odd_cells", {}).get(name):
             raise ValueError(
                 f"{source_of(frame)}, line {odd[0]}: column {quoted(name)} holds numbers, but "
                 f"this cell is {quoted(odd[1])}."
             )
-        if column.dtype.kind not in "biuf" and column.notna().any():
+        if column.notna().any():
             raise ValueError(f"{source_of(frame)}: column {quoted(name)} must hold numbers.")
     numbers = frame.to_numpy(np.float64, na_value=np.nan)
     if not gaps and (wrong := ~(np.abs(numbers) <= LARGEST)).any():
