@@ -11,18 +11,10 @@ from minisom import MiniSom
 from sklearn.neighbors import NearestNeighbors
 
 import classicnets as cn
+from benchmarks._data import clustered
 from benchmarks._timing import against, duration, race, table
 
 EPOCHS = 10
-
-
-def clustered(n_rows, n_columns, rng):
-    """Twelve clusters in a space of up to 8 dimensions, turned into the columns, with noise."""
-    hidden = min(n_columns, 8)
-    latent = 2 * rng.normal(size=(12, hidden))[rng.integers(12, size=n_rows)]
-    latent += rng.normal(size=latent.shape)
-    rows = latent @ rng.normal(size=(hidden, n_columns)) + rng.normal(size=(n_rows, n_columns))
-    return ((rows - rows.mean(axis=0)) / rows.std(axis=0)).astype(np.float32)
 
 
 def quality(weights, rows, side):

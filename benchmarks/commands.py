@@ -1,0 +1,100 @@
+"""Every command, from a new process to its last output, on three sizes of input."""
+
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks._data import sizes, table_of
+from benchmarks._timing import table
+
+CLASSES, NUMBERS = ("--target", "grade", "--ignore", "amount"), ("--target", "amount")
+FITS = {
+    "som": ("--label", "grade"),
+    "kmeans": (),
+    "kohonen": (),
+    "dbscan": (),
+    "rbm": (),
+    "mlp": CLASSES,
+    "perceptron": CLASSES,
+    "counterprop": CLASSES,
+    "delta": NUMBERS,
+    "elman": NUMBERS,
+}
+
+
+def measure(*arguments):
+    """Seconds, and the peak of resident memory in megabytes."""
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    command = [sys.executable, "-m", "classicnets", *map(str, arguments)]
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=quiet, stderr=quiet).pid, 0)
+    if status:
+        sys.exit(f"This failed: {' '.join(command)}")
+    return time.perf_counter() - start, usage.ru_maxrss / 2 ** (
+        20 if sys.platform == "darwin" else 10
+    )
+
+
+def main():
+    rng, only = np.random.default_rng(), tuple(os.environ.get("ONLY", "").split(","))
+    counts = sizes(10_000, rng)
+    row = table(
+        "Every command: seconds, and peak megabytes",
+        "Command",
+        "Sizes",
+        "Small",
+        "Usual",
+        "Ten times",
+        "Growth of time",
+    )
+
+    def report(name, counts, commands):
+        if name.split()[-1].startswith(only):
+            measure(*commands[0])  # compiles
+            results = [measure(*command) for command in commands]
+            growth = math.log(results[2][0] / results[1][0]) / math.log(counts[2] / counts[1])
+            cells = (f"{seconds:.1f} s, {peak:.0f} MB" for seconds, peak in results)
+            row(f"`{name}`", " / ".join(f"{n:,}" for n in counts), *cells, f"{growth:.2f}")
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        files = [folder / f"{count}.csv" for count in counts]
+        for count, file in zip(counts, files, strict=True):
+            table_of(count, 14, rng).to_csv(file, index=False)
+        for model, options in FITS.items():
+            out = folder / model
+            report(
+                f"fit {model}", counts, [("fit", model, f, *options, "--out", out) for f in files]
+            )
+            report(
+                f"predict {model}",
+                counts,
+                [("predict", out / "model.safetensors", f) for f in files],
+            )
+        report(
+            "export mlp",
+            counts,
+            [("export", folder / "mlp/model.safetensors", folder / "x.onnx")] * 3,
+        )
+
+        counts = sizes(1_000, rng)
+        for count, file in zip(counts, files, strict=True):
+            pd.DataFrame(rng.random((count, 2)), columns=["x", "y"]).to_csv(file, index=False)
+        report("solve tsp", counts, [("solve", "tsp", file) for file in files])
+        for piece in ("queens", "rooks"):
+            report(
+                f"solve {piece}", counts, [("solve", piece, count, "--json") for count in counts]
+            )
+        for count, file in zip(counts, files, strict=True):
+            edges = {
+                tuple(sorted(rng.choice(count, 2, replace=False) + 1)) for _ in range(4 * count)
+            }
+            lines = [f"{count} {len(edges)}", *(f"{a} {b} 1" for a, b in edges)]
+            file.with_suffix(".txt").write_text("\n".join(lines))
+        report("solve maxcut", counts, [("solve", "maxcut", f.with_suffix(".txt")) for f in files])
