@@ -14,6 +14,7 @@ from classicnets.feedforward.solver import EarlyStopping, Guard, Solver
 
 WORTH_THREADS = 1_000_000  # weights times rows in one member's epoch
 LEAST_CHANCE = 1e-12
+CLASS_SLACK = 0.015  # together the members bear more training than each one's own score suggests
 
 
 class HeldOut(NamedTuple):
@@ -31,7 +32,11 @@ class Ensemble:
     probabilities that is the Brier score, which goes on falling for as long as the classes are
     being told apart better. Cross-entropy turns upward sooner, at the first over-confidence.
 
+    Args:
+        smoothing: The number of epochs over which each member's weights are averaged.
+
     Attributes:
+        nets: The members with those averaged weights, which are what is judged and kept.
         history: The members' mean "loss", and "validation_loss" by the same measure.
         stopping: Holds the best weights, and the squared errors that chose them.
     """
@@ -41,12 +46,15 @@ class Ensemble:
         members: Sequence[Solver],
         held_out: Sequence[HeldOut],
         patience: int | None,
+        smoothing: float,
         n_jobs: int,
     ) -> None:
         self.members, self.held_out = members, held_out
-        self.nets = [member.net.twin() for member in members]
+        self.smoothing = smoothing if held_out else 1.0
+        self.nets = [member.net.twin(shared=self.smoothing <= 1) for member in members]
         self.guards = [Guard(member) for member in members]
-        self.stopping = EarlyStopping([net.vector for net in self.nets], patience)
+        slack = CLASS_SLACK if self.nets[0].net.cross_entropy else 0
+        self.stopping = EarlyStopping([net.vector for net in self.nets], patience, slack)
         worth = self.nets[0].n_weights * len(members[0].rows) >= WORTH_THREADS
         self.n_jobs = n_jobs if worth else 1
         self.history: dict[str, list[float]] = {"loss": []}
@@ -71,7 +79,7 @@ class Ensemble:
             if len(self.members[index].losses) > len(losses):
                 self.guards[index].check()
                 if self.held_out:
-                    answers[index] = self.nets[index].outputs(self.held_out[index].inputs)
+                    answers[index] = self._examine(index)
             return step
 
         while len(losses) < epochs and not self.stopping.out_of_patience:
@@ -91,14 +99,11 @@ class Ensemble:
     def calibrate(self) -> None:
         """Scale the output nets, so that probabilities come true on the held-out rows."""
         *hidden, output = self.nets[0].activations
-        nets = np.concatenate(
-            [
-                FlatNet(
-                    net.sizes, [*hidden, "linear"], net.vector.dtype, vector=net.vector
-                ).outputs(held.inputs)
-                for net, held in zip(self.nets, self.held_out, strict=True)
-            ]
-        )
+        parts = []
+        for net, held in zip(self.nets, self.held_out, strict=True):
+            bare = FlatNet(net.sizes, [*hidden, "linear"], net.vector.dtype, vector=net.vector)
+            parts.append(bare.outputs(held.inputs))
+        nets = np.concatenate(parts)
         factors = np.geomspace(0.2, 1.5, 15)
         losses = [self._cross_entropy(probabilities(each * nets, output)) for each in factors]
         for net in self.nets:
@@ -108,6 +113,14 @@ class Ensemble:
         if self.n_jobs == 1 or len(members) == 1:
             return [work(member) for member in members]
         return map_blocks(work, members, self.n_jobs)
+
+    def _examine(self, index: int) -> Matrix:
+        """Take one more epoch into a member's average, and give that net's held-out answers."""
+        net, member = self.nets[index], self.members[index]
+        if self.smoothing > 1:
+            share = max(1 / self.smoothing, 2 / (len(member.losses) + 1))
+            net.vector += share * (member.net.vector - net.vector)
+        return net.outputs(self.held_out[index].inputs)
 
     def _validate(self, answers: Matrix) -> None:
         # One wild input must not choose the epoch, so no answer counts as beyond every target.

@@ -94,10 +94,15 @@ class FlatNet:
         for own, given in zip([*self.weights, *self.biases], [*weights, *biases], strict=True):
             own[...] = given
 
-    def twin(self, capacity: int = ROWS_IN_HAND) -> "FlatNet":
-        """The very same weights, with buffers of its own."""
-        dtype, cross_entropy = self.vector.dtype, self.net.cross_entropy
-        return FlatNet(self.sizes, self.activations, dtype, capacity, cross_entropy, self.vector)
+    def twin(self, capacity: int = ROWS_IN_HAND, *, shared: bool = True) -> "FlatNet":
+        """A net with buffers of its own, and the very same weights or a copy of them."""
+        dtype, vector = self.vector.dtype, self.vector if shared else None
+        twin = FlatNet(
+            self.sizes, self.activations, dtype, capacity, self.net.cross_entropy, vector
+        )
+        if not shared:
+            twin.vector[:] = self.vector
+        return twin
 
     def blocks(self, vector: Vector) -> list[Matrix]:
         """Views of a vector laid out like the weights: [from][to], with the biases last."""

@@ -24,7 +24,7 @@ class MLPClassifier(ClassifierMixin, SelfTuningNet):
     """A classifier for tables: several small nets, each checked on rows that it never saw.
 
     Columns may have any scale, outliers and gaps. Each member of the ensemble holds out its own
-    sixth of the rows and learns from the rest by Adam. All stop at the epoch that did best on the
+    eighth of the rows and learns from the rest by Adam. All stop at the epoch that did best on the
     held-out rows, which then calibrate the probabilities.
 
     `y` is a class for each row, or a 0/1 column for each of several labels.
@@ -64,7 +64,7 @@ class MLPClassifier(ClassifierMixin, SelfTuningNet):
         epochs: int | str = "auto",
         batch_size: int | str | None = "auto",
         validation: float | str | None = "auto",
-        ensemble: int = 6,
+        ensemble: int = 8,
         class_weight: Mapping[Any, float] | str | None = None,
         *,
         learning_rate: ScheduleLike | str = "auto",

@@ -13,11 +13,12 @@ from classicnets._types import Matrix
 from classicnets.feedforward.flat_net import FlatNet
 
 HIDDEN = (64, 64)
-PEAK_RATE = 0.03
+PEAK_RATE = 0.02
 GAIN_RATE = 3.0  # each input has a gain that learns this much faster, and so mutes useless columns
 WEIGHT_DECAY = 0.1
-FOLDS, FEWEST_TO_VALIDATE, MOST_HELD_OUT = 6, 20, 10_000
+FOLDS, FEWEST_TO_VALIDATE, MOST_HELD_OUT = 8, 20, 10_000
 SMOOTHING = 0.01  # the share of each class target that is spread over all classes, by frequency
+AVERAGED = 0.1  # the share of the run that each net's running average of weights spans
 
 # Levenberg-Marquardt is tried where Adam leaves so little error that it may be Adam's own.
 NEARLY_EXACT = 0.005
@@ -31,7 +32,7 @@ def batch_size(rows: int) -> int:
 
 def epochs(rows: int, batch: int) -> int:
     """Enough for some 3,000 updates. Large tables get more, though in fewer passes."""
-    fewest = np.clip(2_000_000 / rows, 5, 30)
+    fewest = np.clip(1_500_000 / rows, 5, 30)
     return int(np.clip(3000 * batch / rows, fewest, 200))
 
 
@@ -64,11 +65,11 @@ def exact_hidden(inputs: Matrix, targets: Matrix) -> int:
 
 
 def draw_weights(net: FlatNet, sample: Matrix, generator: np.random.Generator) -> None:
-    """Weights that give each unit's net a variance near 1, with the kinks spread over the data."""
+    """Weights of modest size, with biases that spread the units' kinks over the data."""
     power = max(float(np.square(sample).sum()) / len(sample), 0.25)
     *hidden, last = net.blocks(net.vector)
     for block in hidden:
-        block[:-1] = generator.standard_normal(block[:-1].shape) / math.sqrt(power)
+        block[:-1] = generator.standard_normal(block[:-1].shape) / math.sqrt(2 * power)
         block[-1] = generator.standard_normal(block.shape[1]) / 2
         power = block.shape[1] / 2
     last[:-1] = generator.standard_normal(last[:-1].shape) / math.sqrt(4 * power)

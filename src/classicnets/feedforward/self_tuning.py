@@ -76,7 +76,7 @@ class SelfTuningNet(Committee):
         epochs: int | str = "auto",
         batch_size: int | str | None = "auto",
         validation: float | str | None = "auto",
-        ensemble: int = 6,
+        ensemble: int = 8,
         *,
         learning_rate: ScheduleLike | str = "auto",
         regularization: float = 1.0,
@@ -238,8 +238,10 @@ class SelfTuningNet(Committee):
                 net.biases[-1][:] = np.log(np.einsum("i,ij->j", counts, targets) / len(rows) + 1e-9)
             kind = LevenbergMarquardt if exact else Descent
             members.append(kind(net, lesson.examples, rows, plan, own))
-        patience = recipe.EXACT_PATIENCE if exact else recipe.patience(plan.epochs)
-        return Ensemble(members, lesson.held_out, patience, n_jobs)
+        if exact:
+            return Ensemble(members, lesson.held_out, recipe.EXACT_PATIENCE, 1, n_jobs)
+        patience, smoothing = recipe.patience(plan.epochs), recipe.AVERAGED * plan.epochs
+        return Ensemble(members, lesson.held_out, patience, smoothing, n_jobs)
 
     def _plan(self, sizes: list[int], rows: int, exact: bool) -> Plan:
         if _is_auto(self.batch_size):

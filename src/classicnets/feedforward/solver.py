@@ -104,18 +104,21 @@ class Solver(ABC):
 
 
 class EarlyStopping:
-    """Keeps the weights that had the lowest validation loss, and says when to give up."""
+    """Keeps the weights that had the lowest validation loss, and says when to give up.
 
-    def __init__(self, vectors: Sequence[Vector], patience: int | None) -> None:
-        self.vectors, self.patience = vectors, patience
+    A later epoch whose loss is within the share `slack` of the lowest counts as better.
+    """
+
+    def __init__(self, vectors: Sequence[Vector], patience: int | None, slack: float = 0) -> None:
+        self.vectors, self.patience, self.slack = vectors, patience, slack
         self.best = [vector.copy() for vector in vectors]
         self.losses: list[float] = []
         self.best_loss, self.best_epoch = math.inf, 0
 
     def record(self, loss: float) -> None:
         """Note the validation loss after one more epoch."""
-        if loss < self.best_loss:
-            self.best_loss, self.best_epoch = loss, len(self.losses)
+        if loss < self.best_loss * (1 + self.slack):
+            self.best_loss, self.best_epoch = min(loss, self.best_loss), len(self.losses)
             for best, vector in zip(self.best, self.vectors, strict=True):
                 best[:] = vector
         self.losses.append(loss)
