@@ -156,3 +156,19 @@ def test_a_device_with_float32_far_from_the_origin(device):
 def test_a_device_that_is_not_there_is_named(device):
     with pytest.raises(ValueError, match="no device 'cuda:99'"):
         cn.KMeans(2, device="cuda:99").fit(ROWS)
+
+
+def test_annealing_on_a_cluster_gives_the_same_reads(client):
+    model = cn.EnergyModel.from_qubo(np.random.default_rng(0).normal(size=(200, 200)))
+    here, there = (cn.anneal(model, 70, 3, random_state=1, scheduler=s) for s in (None, client))
+    np.testing.assert_array_equal(there.states, here.states)
+    assert len(set(there.energies)) > 3
+    assert there.best_energy == here.best_energy
+
+
+def test_solve_takes_a_scheduler(client, command, tmp_path):
+    (tmp_path / "ring.txt").write_text("a b\nb c\nc d\nd e\ne a\n")
+    done = command(
+        "solve", "maxcut", tmp_path / "ring.txt", "--scheduler", client.scheduler.address
+    )
+    assert done.out.startswith("Cut of weight 4 ")

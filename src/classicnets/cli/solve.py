@@ -104,6 +104,7 @@ def maxcut(
     /,
     *,
     target: float | None = None,
+    scheduler: str | None = None,
     search: Search | None = None,
     output: Output | None = None,
     reading: Reading | None = None,
@@ -113,12 +114,14 @@ def maxcut(
     Args:
         file: A Gset file, a list of edges or an adjacency matrix.
         target: Stop at a cut this heavy.
+        scheduler: The address of a Dask cluster to spread the reads over.
     """
     from classicnets.formats.problem_files import read_graph
 
     output = output or Output()
     graph = read_graph(file, **_options(reading))
-    found = _anneal(graph.network(), search, None if target is None else -target)
+    energy = None if target is None else -target
+    found = _anneal(graph.network(), search, target=energy, scheduler=scheduler)
     sides = (found.best_state != found.best_state[0]).astype(int)
     value = graph.cut(sides)
     valid = graph.agrees(value, -found.best_energy)
@@ -137,6 +140,7 @@ def qubo(
     *,
     maximize: Annotated[bool, Parameter(negative="")] = False,
     target: float | None = None,
+    scheduler: str | None = None,
     search: Search | None = None,
     output: Output | None = None,
     reading: Reading | None = None,
@@ -147,12 +151,14 @@ def qubo(
         file: A .qubo file, a square matrix as CSV or npy, or a table of i, j and value.
         maximize: Look for the largest value instead.
         target: Stop at a value this good.
+        scheduler: The address of a Dask cluster to spread the reads over.
     """
     from classicnets.formats.problem_files import read_qubo
 
     output = output or Output()
     problem, sign = read_qubo(file, **_options(reading)), -1 if maximize else 1
-    found = _anneal(problem.network(maximize), search, None if target is None else sign * target)
+    energy = None if target is None else sign * target
+    found = _anneal(problem.network(maximize), search, target=energy, scheduler=scheduler)
     x = found.best_state.tolist()
     value = problem.objective(x)
     valid = problem.agrees(value, sign * found.best_energy)
@@ -218,13 +224,13 @@ def _search(solver: Callable[..., Any], problem: Any, search: Search | None, **m
         return solver(problem, **(search or Search()).settings() | more)
 
 
-def _anneal(model: Any, search: Search | None, target: float | None) -> Any:
+def _anneal(model: Any, search: Search | None, **more: Any) -> Any:
     from classicnets.recurrent.annealing import anneal
 
     if search is not None and (search.sweeps, search.time_limit) != (None, None):
-        return _search(anneal, model, search, target=target)
+        return _search(anneal, model, search, **more)
     sweeps = min(max(DEFAULT_WORK // (model.weights.size + 8 * model.n_units), 100), 20_000)
-    return _search(anneal, model, search, target=target, sweeps=sweeps)
+    return _search(anneal, model, search, sweeps=sweeps, **more)
 
 
 def _squares(places: list[str] | None) -> list[tuple[int, int]]:

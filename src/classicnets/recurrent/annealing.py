@@ -1,8 +1,9 @@
 """Simulated annealing: a Boltzmann machine that cools until it lies in a deep minimum."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from numbers import Integral
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import expit
 
 from classicnets._core.budget import Budget
 from classicnets._core.checks import Seed, check_choice, check_count, check_number, make_generator
+from classicnets._core.cluster import connected
 from classicnets._core.schedules import ScheduleLike, as_schedule
 from classicnets._core.threads import cut, map_blocks, thread_count
 from classicnets._kernels import annealing
@@ -89,6 +91,7 @@ def anneal(
     schedule: ScheduleLike | None = None,
     acceptance: Acceptance = "metropolis",
     initial_states: Rows | None = None,
+    scheduler: Any = None,
     progress: bool | None = None,
 ) -> Annealed:
     """Look for the state of lowest energy, by flipping units at a falling temperature T.
@@ -109,6 +112,7 @@ def anneal(
         schedule: The temperature: a number, a (start, end) pair, a schedule or a function of
             progress from 0 to 1. The default is fitted to the model.
         initial_states: One state for all reads, or one for each. The default is random.
+        scheduler: A Dask client, or its scheduler's address, to spread the reads over its workers.
 
     >>> ring = EnergyModel.from_graph({(i, (i + 1) % 5): 1 for i in range(5)})
     >>> anneal(ring, random_state=0).best_energy  # An odd ring keeps one edge uncut.
@@ -116,22 +120,43 @@ def anneal(
 
     Kirkpatrick, Gelatt and Vecchi (1983), Optimization by simulated annealing.
     """
-    return Annealer(
-        model,
-        reads,
-        sweeps,
-        time_limit,
-        target,
-        random_state,
-        n_jobs,
-        schedule=schedule,
-        acceptance=acceptance,
-        initial_states=initial_states,
-    ).run(progress)
+    rule: Any = {"schedule": schedule, "acceptance": acceptance, "initial_states": initial_states}
+    if scheduler is None:
+        run = Annealer(model, reads, sweeps, time_limit, target, random_state, n_jobs, **rule)
+        return run.run(progress)
+    with connected(scheduler) as client:
+        threads = sum(client.nthreads().values())
+        reads = _count_reads(_check_model(model), reads, time_limit, threads, initial_states)
+        drawn = int(make_generator(random_state).integers(2**63))
+        seed, blocks = (
+            random_state if isinstance(random_state, Integral) else drawn,
+            -(-reads // LANES),
+        )
+        whole = partial(Annealer, model, reads, sweeps, time_limit, target, seed, 1, **rule)
+        shares = cut(blocks, -(-blocks // threads))
+        sent = client.scatter([whole], hash=False, broadcast=True) * len(shares)
+        return _joined(client.gather(client.map(_run_share, sent, shares, pure=False)))
+
+
+def _run_share(whole: "partial[Annealer]", share: slice) -> Annealed:
+    return whole(share=share).run(progress=False)
+
+
+def _joined(parts: list[Annealed]) -> Annealed:
+    """All the reads, with the course of the share that did best."""
+    return replace(
+        min(parts, key=lambda part: part.best_energy),
+        states=np.concatenate([part.states for part in parts]),
+        energies=np.concatenate([part.energies for part in parts]),
+    )
 
 
 class Annealer(Cooling[Replicas, Annealed]):
-    """`anneal`, a step at a time. With ``steps(stride=1)``, each step's work is a `Flip`."""
+    """`anneal`, a step at a time. With ``steps(stride=1)``, each step's work is a `Flip`.
+
+    Args:
+        share: Which blocks of 32 reads to run here, where other machines run the rest.
+    """
 
     def __init__(
         self,
@@ -146,6 +171,7 @@ class Annealer(Cooling[Replicas, Annealed]):
         schedule: ScheduleLike | None = None,
         acceptance: Acceptance = "metropolis",
         initial_states: Rows | None = None,
+        share: slice = slice(None),
     ) -> None:
         sweeps = SWEEPS if sweeps is None and time_limit is None else sweeps
         super().__init__(Budget(sweeps, time_limit), n_jobs)
@@ -154,15 +180,16 @@ class Annealer(Cooling[Replicas, Annealed]):
         self.acceptance = check_choice(acceptance, "acceptance", ("metropolis", "boltzmann"))
         given = None if schedule is None else as_schedule(schedule, "schedule")
         generator = make_generator(random_state)
-        usual = READS if time_limit is None else LANES * thread_count(n_jobs)
-        starts = _starting_masks(model, reads, usual, initial_states, generator)
+        reads = _count_reads(model, reads, time_limit, thread_count(n_jobs), initial_states)
+        starts = _starting_masks(model, reads, initial_states, generator)
+        seeded = list(zip(starts, generator.spawn(len(starts)), strict=True))[share]
 
         self.net = WholeNet(model)
         self.sweep_length = model.n_units
         self.sweep_operations = len(self.net.wiring.weights) + 8 * model.n_units + DRAWS // 8
         with self.budget.paused():
             self.net.load_kernels()
-        self.chains = [start_replicas(self.net.wiring, *start, generator) for start in starts]
+        self.chains = [start_replicas(self.net.wiring, *start, own) for start, own in seeded]
         self.schedule = given or default_schedule(self.net)
         if given is None and target is not None and time_limit is not None:
             self.schedule = ShortFirst(self.schedule)
@@ -252,14 +279,21 @@ def _check_model(model: Any) -> EnergyModel:
     return model
 
 
+def _count_reads(
+    model: EnergyModel, reads: int | None, time_limit: float | None, threads: int, given: Rows
+) -> int:
+    if reads is None and np.ndim(given) == 2:
+        reads = len(given)
+    elif reads is None:
+        reads = READS if time_limit is None else LANES * threads
+    return check_count(reads, "reads", most=min(MOST_READS, MOST_CELLS // max(model.n_units, 1)))
+
+
 def _starting_masks(
-    model: EnergyModel, reads: int | None, usual: int, given: Rows, generator: np.random.Generator
+    model: EnergyModel, reads: int, given: Rows, generator: np.random.Generator
 ) -> list[tuple[Indices, int]]:
     """For each block of lanes, its states and how many reads it holds."""
     states = None if given is None else model.check_states(given)
-    if reads is None:
-        reads = len(states) if states is not None and states.ndim == 2 else usual
-    reads = check_count(reads, "reads", most=min(MOST_READS, MOST_CELLS // max(model.n_units, 1)))
     blocks = cut(reads, LANES)
     if states is None:
         masks = list(generator.integers(0, 2**64, (len(blocks), model.n_units), np.uint64))
