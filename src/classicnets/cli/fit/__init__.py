@@ -4,7 +4,6 @@ from cyclopts import App
 
 from classicnets.cli.fit.clustering import dbscan, kmeans, kohonen
 from classicnets.cli.fit.counterprop import counterprop
-from classicnets.cli.fit.feedforward import delta, elman, perceptron
 from classicnets.cli.fit.feedforward import delta, elman, mlp, perceptron
 from classicnets.cli.fit.som import som
 
