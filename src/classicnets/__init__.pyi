@@ -11,6 +11,7 @@ from .competitive.kohonen import KohonenLayer as KohonenLayer
 from .competitive.predictors import CounterpropagationClassifier as CounterpropagationClassifier
 from .competitive.predictors import CounterpropagationRegressor as CounterpropagationRegressor
 from .competitive.som import SOM as SOM
+from .datasets.grids import glyphs as glyphs
 from .feedforward.backprop import Backprop as Backprop
 from .feedforward.delta_rule import DeltaRule as DeltaRule
 from .feedforward.diagnosis import diagnose as diagnose
@@ -29,6 +30,7 @@ from .feedforward.solver import DivergenceError as DivergenceError
 from .formats.model_file import load as load
 from .formats.model_file import save as save
 from .formats.onnx.export import to_onnx as to_onnx
+from .formats.pattern_files import read_pictures as read_pictures
 from .formats.problem_files import read_cities as read_cities
 from .formats.problem_files import read_graph as read_graph
 from .formats.problem_files import read_qubo as read_qubo

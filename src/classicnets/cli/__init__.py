@@ -13,6 +13,7 @@ from classicnets.cli.export import export
 from classicnets.cli.fit import fit
 from classicnets.cli.fit.job import ARGUMENTS
 from classicnets.cli.predict import predict
+from classicnets.cli.recall import recall
 from classicnets.cli.solve import solve
 
 MISTAKE, INTERRUPTED = 2, 130
@@ -29,6 +30,7 @@ app.command(fit)
 app.command(solve)
 app.command(predict)
 app.command(export)
+app.command(recall)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

@@ -8,6 +8,8 @@ from .clustering import silhouettes as silhouettes
 from .counterpropagation import class_map as class_map
 from .counterpropagation import output_map as output_map
 from .diagram import network as network
+from .features import filters as filters
+from .features import reconstructions as reconstructions
 from .maps import clusters as clusters
 from .maps import component as component
 from .maps import hits as hits
@@ -17,10 +19,16 @@ from .maps import mesh as mesh
 from .maps import node_categories as node_categories
 from .maps import node_values as node_values
 from .maps import u_matrix as u_matrix
+from .memories import capacity as capacity
+from .memories import patterns as patterns
+from .memories import recall as recall
+from .memories import recall_energy as recall_energy
 from .predictions import boundary as boundary
 from .predictions import confusion as confusion
 from .predictions import importance as importance
 from .predictions import residuals as residuals
 from .predictions import series as series
+from .states import markov_chain as markov_chain
+from .states import state_diagram as state_diagram
 from .training import learning_curve as learning_curve
 from .training import losses as losses

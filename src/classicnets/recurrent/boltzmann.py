@@ -44,8 +44,8 @@ class BoltzmannMachine(TwoStateLearner):
         temperature: The schedule of each annealing. The machine is the net at its end.
         sweeps: The length of each annealing. The second half is spent at the last temperature.
         centred: Measure each unit from its mean in that rule, which learns faster.
-        balance: How hard each hidden unit is pushed, early in training, to be on half of the time.
-            That keeps two patterns from settling on one hidden code. It fades to nothing.
+        balance: How hard each hidden unit is pushed, early in training, to be on half of the time
+            and unlike the others. That keeps two patterns off one hidden code. It fades to 0.
         chains: The least number of annealings that each phase averages over.
 
     Attributes:
@@ -79,7 +79,7 @@ class BoltzmannMachine(TwoStateLearner):
         temperature: ScheduleLike = (3.0, 1.0),
         sweeps: int = 10,
         centred: bool = True,
-        balance: float = 0.3,
+        balance: float = 0.5,
         chains: int = 128,
         initial_weights: Any = None,
         random_state: Seed = None,
@@ -141,6 +141,10 @@ class BoltzmannMachine(TwoStateLearner):
         hidden = np.arange(len(means)) >= self.n_features_in_
         centres = np.where(hidden, 0.5, means) * bool(self.centred)
         drift = np.outer(difference.diagonal(), centres)
+        # Each hidden unit leans away from whatever the hidden units that resemble it respond to.
+        covariance = phases.clamped - np.outer(means, means)
+        likeness = covariance[hidden][:, hidden] * (1 - np.eye(hidden.sum()))
+        drift[hidden] += 4 * balance * likeness @ covariance[hidden] / max(hidden.sum() - 1, 1)
         change = (difference - (drift + drift.T)) * wired
         self.weights_ += rate * change
         # The biases take up what centring would add to the nets, so the machine stays uncentred.

@@ -108,7 +108,7 @@ class DenseHopfield(Memory):
         nearest = np.concatenate([stored.distances(rows[block]).argmin(axis=1) for block in blocks])
         distance = np.linalg.norm(rows - self.patterns_[nearest], axis=1)
         kind = np.where(distance <= 1e-6 * stored.spread, "stored", "spurious")
-        match = Match(kind, self._name(nearest), distance)
+        match = Match(kind, self._name(nearest), nearest, distance)
         return match.first() if np.ndim(states) == 1 else match
 
     def _descend(self, stored: "_Stored", states: Matrix) -> Steps:

@@ -79,6 +79,12 @@ class HammingNet(Memory):
         """Run both nets on one probe. The result gives the winner's index, and reports a tie."""
         return maxnet(self._scores_of_one(probe), self.epsilon)
 
+    def ties(self, probe: Rows) -> Indices:
+        """The exemplars that share the best score for one probe, if more than one does."""
+        scores = self._scores_of_one(probe)
+        leaders = np.flatnonzero(scores == scores.max())
+        return leaders if len(leaders) > 1 else leaders[:0]
+
     def recall_steps(self, probe: Rows, *, stride: int | None = None) -> Steps:
         """MAXNET's steps from one probe's `scores`; see `maxnet_steps`."""
         return maxnet_steps(self._scores_of_one(probe), self.epsilon, stride=stride)

@@ -49,7 +49,7 @@ class Hopfield(Memory):
     >>> net.recall([0, 1, 1, 0, 0, 0])
     array([1, 1, 1, 0, 0, 0])
     >>> net.identify([0, 1, 0, 1, 0, 1])
-    Match(kind='inverse', pattern='dots', distance=6)
+    Match(kind='inverse', pattern='dots', position=1, distance=6)
     """
 
     weights_: Matrix
@@ -204,7 +204,7 @@ class Hopfield(Memory):
             generator = make_generator(self.random_state)
             yield from storage.random_hebb(on[-n_new:], rate, self.epochs, generator)
         else:
-            self.history_ = {"error": errors}
+            self.history_ = {"loss": errors}
             yield from storage.widrow_hoff(on, rate, self.epochs, self.margin, errors)
             self.stop_reason_ = "converged" if len(errors) < self.epochs else "epochs"
         for trouble in self._troubles():

@@ -19,11 +19,13 @@ class Match(NamedTuple):
     Attributes:
         kind: "stored", "inverse" (a stored pattern with every cell flipped) or "spurious".
         pattern: The index or label of that pattern or, for a spurious state, of the nearest.
+        position: Its index, labels or not.
         distance: How far the state is from it: the number of differing cells, for two-state ones.
     """
 
     kind: Any
     pattern: Any
+    position: Any
     distance: Any
 
     def first(self) -> "Match":
@@ -57,6 +59,10 @@ class Memory(TwoStateLearner):
         """Store each row of `X`, with `y` as its label."""
         return self._follow(self.steps(X, y))
 
+    def recall(self, probes: Rows) -> Matrix:
+        """What each probe brings back."""
+        raise NotImplementedError
+
     def identify(self, states: Rows) -> Match:
         """Say which stored pattern each state is, or that it is an inverse, or spurious."""
         given = self._read_probes(states)
@@ -73,7 +79,7 @@ class Memory(TwoStateLearner):
         kind = np.select(
             [overlap == n_cells, overlap == -n_cells], ["stored", "inverse"], "spurious"
         )
-        match = Match(kind, self._name(nearest), (n_cells - overlap + 1) // 2)
+        match = Match(kind, self._name(nearest), nearest, (n_cells - overlap + 1) // 2)
         return match.first() if given.single else match
 
     def _name(self, indices: Matrix) -> Matrix:

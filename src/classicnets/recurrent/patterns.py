@@ -1,5 +1,6 @@
 """Two-state patterns: reading either coding, answering in it, and adding noise."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,3 +110,9 @@ def add_noise(patterns: Rows, share: float, random_state: Seed = None) -> Matrix
     if given.unknown is not None:
         noisy[given.unknown.reshape(noisy.shape)] = np.nan
     return noisy
+
+
+def picture_shape(n_cells: int) -> tuple[int, int]:
+    """How to show a flat pattern whose shape is not known: as a square if it is one, or a row."""
+    side = math.isqrt(n_cells)
+    return (side, side) if side > 2 and side * side == n_cells else (1, n_cells)

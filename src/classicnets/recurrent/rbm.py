@@ -53,8 +53,8 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
     Attributes:
         weights_: W, indexed [hidden][visible]. It and the two biases are uncentred.
         visible_: The kind of visible unit, and how the data is put into its terms.
-        history_: "error" is the mean squared error of reconstruction on a sample of the rows, and
-            "validation_error" the same on `X_val`.
+        history_: "loss" is the mean squared error of reconstruction on a sample of the rows, and
+            "validation_loss" the same on `X_val`.
 
     >>> bars = np.repeat(np.eye(3), 4, axis=1)
     >>> rbm = RBM(n_hidden=3, random_state=0).fit(np.tile(bars, (20, 1)))
@@ -88,7 +88,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         persistent: bool = True,
         centred: bool = True,
         visible: Literal["auto", "binary", "gaussian"] = "auto",
-        noise: float = 0.5,
+        noise: float = 0.6,
         shuffle: bool = True,
         initial_weights: Any = None,
         initial_biases: Any = None,
@@ -140,6 +140,12 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         rows = self._check_rows(X, reset=False)
         return self.visible_.decode(self._down(self._up(self.visible_.encode(rows))), like=rows)
 
+    def annotate(self, X: Rows) -> dict[str, Matrix]:
+        """What rows.csv adds: `transform`, and each row's mean squared error of reconstruction."""
+        rows = self._encode(X)
+        hidden = self._up(rows)
+        return {"hidden": hidden, "error": np.square(self._down(hidden) - rows).mean(axis=1)}
+
     def sample(self, n_samples: int, stages: int = 1000, random_state: Seed = None) -> Matrix:
         """Rows that the machine dreams up, each annealed on its own through `stages` steps."""
         self._check_fitted()
@@ -166,8 +172,8 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         self,
         method: Literal["auto", "exact", "sampled"] = "auto",
         *,
-        chains: int = 64,
-        stages: int = 5000,
+        chains: int = 128,
+        stages: int = 3000,
         random_state: Seed = 0,
     ) -> float:
         """log Z: exact if a 0/1 layer has up to 20 units, else by annealed importance sampling."""
@@ -179,7 +185,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         sizes = check_count(chains, "chains"), check_count(stages, "stages")
         generator = make_generator(random_state)
         return self._layers.sampled_log_partition(
-            self.visible_.means, *sizes, generator, self.n_jobs
+            self.visible_.means, self.chains_[:200], *sizes, generator, self.n_jobs
         )
 
     @property
@@ -217,14 +223,14 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         self.visible_, self.generator_ = visible, generator
         self.hidden_means_ = np.full(n_hidden, 0.5, rows.dtype)
         self.chains_ = np.full((min(size, len(rows)), n_hidden), 0.5, rows.dtype)
-        self.history_: dict[str, list[float]] = {"error": []}
+        self.history_: dict[str, list[float]] = {"loss": []}
         return visible.encode(rows)
 
     def _train(
         self, rows: Matrix, held_out: Matrix | None, passes: int | None, stride: int | None
     ) -> Steps:
-        training, first = self._prepare(rows), len(self.history_["error"])
-        watched = {"error": rows, "validation_error": held_out}
+        training, first = self._prepare(rows), len(self.history_["loss"])
+        watched = {"loss": rows, "validation_loss": held_out}
         for epoch in range(first, first + (passes or training.epochs)):
             order = self.generator_.permutation(len(rows)) if self.shuffle else np.arange(len(rows))
             yield from training.run_epoch(epoch, order, stride)

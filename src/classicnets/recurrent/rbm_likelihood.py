@@ -6,7 +6,8 @@ units add -|v|^2 / 2. All that is hard about a likelihood is Z, the sum over eve
 
 import math
 from functools import partial
-from itertools import pairwise
+from heapq import nlargest
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +16,12 @@ from scipy.special import logit, logsumexp
 from classicnets._core.threads import cut, map_blocks
 from classicnets._kernels.random import seed_lanes
 from classicnets._kernels.rbm import add_softplus, draw_units
-from classicnets._types import Matrix, Vector
+from classicnets._types import Mask, Matrix, Vector
 from classicnets.recurrent.patterns import count_in_binary
 
 MOST_SUMMED_UNITS = 20
 CHAINS_PER_BLOCK = 32
+WALKERS, ROUNDS, NEIGHBOURS = 400, 16, 512  # the effort spent on finding wells
 
 
 class Layers(NamedTuple):
@@ -45,28 +47,80 @@ class Layers(NamedTuple):
         """The size of the layer whose states an exact sum would list."""
         return self.weights.shape[1] if self.gaussian else min(self.weights.shape)
 
+    def turned(self) -> "Layers":
+        """The same machine with its layers swapped, which both must be binary for."""
+        return Layers(self.weights.T, self.hidden_biases, self.visible_biases, False)
+
+    def hidden_log_odds(self, hidden: Matrix) -> Vector:
+        """log p(h) + log Z for each row, with the visible units summed out."""
+        nets = hidden @ self.weights.T + self.visible_biases
+        return np.asarray(hidden @ self.hidden_biases + _sum_out(nets, self.gaussian))
+
     def exact_log_partition(self, n_jobs: int | None) -> float:
         """List the states of the smaller layer. Given each, the other layer's sum has a formula."""
-        weights, other_biases, own_biases = self.weights.T, self.visible_biases, self.hidden_biases
-        if len(weights) > self.summed_units:
-            weights, other_biases, own_biases = self.weights, own_biases, other_biases
+        n_hidden = self.weights.shape[1]
+        if n_hidden > self.summed_units:
+            return self.turned().exact_log_partition(n_jobs)
 
         def total(block: slice) -> float:
-            states = count_in_binary(range(block.start, block.stop), len(weights)).astype(float)
-            others = _sum_out(states @ weights + other_biases, self.gaussian)
-            return float(logsumexp(states @ own_biases + others))
+            states = count_in_binary(range(block.start, block.stop), n_hidden).astype(float)
+            return float(logsumexp(self.hidden_log_odds(states)))
 
-        blocks = cut(2 ** len(weights), max(64, 2**18 // weights.shape[1]))
-        return float(logsumexp(map_blocks(total, blocks, n_jobs)))
+        return float(logsumexp(map_blocks(total, self._blocks(2**n_hidden), n_jobs)))
 
     def sampled_log_partition(
-        self, means: Vector, chains: int, stages: int, seed: np.random.Generator, n_jobs: int | None
+        self,
+        means: Vector,
+        haunts: Matrix,
+        chains: int,
+        stages: int,
+        seed: np.random.Generator,
+        n_jobs: int | None,
     ) -> float:
-        """Annealed importance sampling, from independent visible units with these means."""
+        """Annealed importance sampling, from independent visible units with these means.
+
+        Annealing seldom falls into a deep, narrow well, and so misses its share of Z. The wells
+        that a search finds, from `haunts` and from random states, are therefore summed exactly,
+        and the annealed chains stand only for the rest. The estimate of Z stays unbiased.
+        """
+        known = self._find_wells(haunts, seed)
         runs = self.anneal(means, chains, stages, seed, n_jobs)
         start = _sum_out(runs[0].base[None], self.gaussian)[0] + self.weights.shape[1] * math.log(2)
-        gains = np.concatenate([run.gains for run in runs])
-        return float(start + logsumexp(gains) - math.log(chains))
+        rest = [
+            start + gain - math.log(chains)
+            for run in runs
+            for gain, state in zip(run.gains, run.hidden > 0, strict=True)
+            if state.tobytes() not in known
+        ]
+        return float(logsumexp([*known.values(), *rest]))
+
+    def _find_wells(self, haunts: Matrix, seed: np.random.Generator) -> dict[bytes, float]:
+        """Likely hidden states with their log odds: walk to some, then look around the best."""
+        found: dict[bytes, float] = {}
+
+        def note(states: Mask) -> None:
+            new = {key: state for state in states if (key := state.tobytes()) not in found}
+            rows = np.array(list(new.values()), np.float64)
+            odds = [self.hidden_log_odds(rows[block]) for block in self._blocks(len(rows))]
+            found.update(zip(new, chain.from_iterable(odds), strict=True))
+
+        n_hidden, single = len(self.hidden_biases), self.astype(np.float32)
+        starts = np.vstack([haunts, seed.integers(0, 2, (WALKERS, n_hidden))])
+        walkers = Chains(single, single.visible_biases, len(starts), seed)
+        walkers.draw_visible(starts.astype(np.float32), 1.0)
+        for _ in range(ROUNDS):
+            walkers.advance([1.0] * 4)
+            note(walkers.hidden > 0)
+        tried: set[bytes] = set()
+        for _ in range(ROUNDS):
+            untried = (key for key in found if key not in tried)
+            for key in nlargest(1 + NEIGHBOURS // n_hidden, untried, key=found.__getitem__):
+                tried.add(key)
+                note(np.frombuffer(key, bool) ^ np.eye(n_hidden, dtype=bool))
+        return found
+
+    def _blocks(self, n_states: int) -> list[slice]:
+        return cut(n_states, max(64, 2**18 // len(self.weights)))
 
     def anneal(
         self, means: Vector, chains: int, stages: int, seed: np.random.Generator, n_jobs: int | None
@@ -95,15 +149,20 @@ class Chains:
 
     def advance(self, strengths: list[float]) -> None:
         """At each new strength, note how much likelier each state has become, and move on."""
-        weights, visible_biases, hidden_biases, gaussian = self.layers
+        weights, visible_biases, hidden_biases, _ = self.layers
         lean, none = visible_biases - self.base, np.zeros_like(hidden_biases)
         for old, new in pairwise(strengths):
             nets = self.visible @ weights + hidden_biases
             self.gains += (new - old) * (self.visible @ lean)
             self.gains += _sum_out(new * nets) - _sum_out(old * nets)
             draw_units(new * nets, none, False, self.lanes, self.hidden)
-            nets = (new * self.hidden) @ weights.T
-            draw_units(nets, self.base + new * lean, gaussian, self.lanes, self.visible)
+            self.draw_visible(self.hidden, new)
+
+    def draw_visible(self, hidden: Matrix, strength: float) -> None:
+        """Draw the visible units of the machine that is this far from the base."""
+        weights, visible_biases, _, gaussian = self.layers
+        biases = self.base + strength * (visible_biases - self.base)
+        draw_units((strength * hidden) @ weights.T, biases, gaussian, self.lanes, self.visible)
 
 
 def _sum_out(nets: Matrix, gaussian: bool = False) -> Vector:

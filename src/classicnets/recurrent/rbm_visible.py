@@ -56,6 +56,16 @@ class VisibleUnits:
         off = self.off if like is None or like.min() == 1 else _coding(like)
         return 2 * activations - 1 if off else activations
 
+    def independent_score(self, rows: Matrix) -> float:
+        """The mean log-likelihood of a model in which no column depends on another."""
+        activations = self.encode(rows)
+        if self.gaussian:
+            spreads = np.maximum(activations.std(axis=0), 1.0)
+            each = -np.square(activations / spreads) / 2 - np.log(spreads * np.sqrt(2 * np.pi))
+        else:
+            each = activations * np.log(self.means) + (1 - activations) * np.log1p(-self.means)
+        return float(each.sum(axis=1).mean() - self.log_volume)
+
     @property
     def log_volume(self) -> float:
         """What a log-density loses on the way from the units' terms to the data's."""

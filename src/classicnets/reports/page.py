@@ -25,6 +25,7 @@ FAMILIES = {
     "MLPRegressor": "feedforward",
     "OneHotClassifier": "feedforward",
     "Perceptron": "feedforward",
+    "RBM": "rbm",
     "SOM": "som",
     "TextbookNet": "feedforward",
 }

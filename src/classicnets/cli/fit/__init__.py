@@ -5,6 +5,7 @@ from cyclopts import App
 from classicnets.cli.fit.clustering import dbscan, kmeans, kohonen
 from classicnets.cli.fit.counterprop import counterprop
 from classicnets.cli.fit.feedforward import delta, elman, mlp, perceptron
+from classicnets.cli.fit.rbm import rbm
 from classicnets.cli.fit.som import som
 
 fit = App(name="fit", help="Train a model on a table, and write its report, rows and model file.")
@@ -17,3 +18,4 @@ fit.command(counterprop)
 fit.command(kohonen)
 fit.command(kmeans)
 fit.command(dbscan)
+fit.command(rbm)

@@ -1,0 +1,172 @@
+"""Diagrams of states and the steps between them."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Circle, FancyArrowPatch, Patch
+
+from classicnets._types import Indices, Matrix, Vector
+from classicnets.plot.style import BLUE, FAINT, INK, MUTED, ORANGE, axes, literal
+from classicnets.recurrent.dot import check_drawable
+from classicnets.recurrent.markov import MarkovChain
+from classicnets.recurrent.state_graph import StateGraph
+
+MOST_STATES, MOST_CHAIN_STATES = 64, 32
+LOOKS = {  # fill, edge and text
+    "source": ("white", ORANGE, INK),
+    "passing": (FAINT, FAINT, INK),
+    "sink": (BLUE, BLUE, "white"),
+}
+
+
+def state_diagram(graph: Any, ax: Axes | None = None) -> Axes:
+    """Every state of a net of up to 6 units, in rows of falling energy. Uphill steps are orange.
+
+    Args:
+        graph: A `StateGraph`, or a net to make one from.
+    """
+    graph = graph if isinstance(graph, StateGraph) else StateGraph(graph)
+    check_drawable(len(graph.states), MOST_STATES)
+    levels = graph.levels()
+    places = _lay_out(graph, levels)
+    slots = max(np.ptp(places[:, 0]) + 1, 3)
+    slot = 0.36 + 0.085 * graph.model.n_units
+    ax = axes(
+        ax,
+        (
+            max(1.0 + slot * slots, 4.0),
+            0.9 + min(1.5 * len(levels), 0.25 * (slots + len(levels)) + 3),
+        ),
+    )
+    kinds = np.where(graph.is_sink, "sink", np.where(graph.is_source, "source", "passing"))
+    boxes = []
+    for place, name, kind in zip(places, graph.names, kinds, strict=True):
+        fill, edge, ink = LOOKS[kind]
+        box = {"boxstyle": "round,pad=0.35", "facecolor": fill, "edgecolor": edge}
+        text = ax.text(
+            *place,
+            name.replace("-", "−"),
+            color=ink,
+            bbox=box,
+            family="monospace",
+            fontsize=9,
+            ha="center",
+            va="center",
+        )
+        boxes.append(text.get_bbox_patch())
+    for source, target in zip(*graph.moves.nonzero(), strict=True):
+        across, drop = places[target] - places[source]
+        bend = 0.0 if drop > 0 else 0.1 if drop < 0 else min(0.45, 0.9 / slot / abs(across))
+        tint = ORANGE if drop < 0 else MUTED
+        _arrow(
+            ax,
+            places[source],
+            places[target],
+            (boxes[source], boxes[target]),
+            bend,
+            color=tint,
+            linewidth=0.8,
+            alpha=0.8,
+        )
+    energies = [f"{round(graph.energies[level[0]], 10) + 0.0:.4g}" for level in levels]
+    ax.set_yticks(range(len(levels)), [energy.replace("-", "−") for energy in energies])
+    ax.set(xlim=(-slots / 2 - 0.1, slots / 2 + 0.1), ylim=(len(levels) - 0.5, -0.5))
+    ax.set(xticks=[], ylabel="energy")
+    ax.spines["bottom"].set_visible(False)
+    keys = [
+        Patch(facecolor=LOOKS[k][0], edgecolor=LOOKS[k][1], label=k) for k in ("source", "sink")
+    ]
+    ax.legend(
+        handles=keys,
+        frameon=False,
+        fontsize=9,
+        ncols=2,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+    )
+    return ax
+
+
+def _lay_out(graph: StateGraph, levels: list[Indices]) -> Matrix:
+    """Give each state a slot in its level, by keeping the swaps that leave the arrows tidier."""
+    n_slots = max(5, *map(len, levels))
+    slots = np.full((len(levels), n_slots), -1)
+    for depth, level in enumerate(levels):
+        slots[depth, (n_slots - len(level)) // 2 :][: len(level)] = level
+    sources, targets = graph.moves.nonzero()
+
+    def measure() -> tuple[float, Matrix]:
+        depths, columns = np.nonzero(slots >= 0)
+        points = (columns + 1j * depths)[np.argsort(slots[depths, columns])]
+        return _untidiness(points, points[sources], points[targets]), points
+
+    (least, best), generator = measure(), np.random.default_rng(0)
+    now, swaps = least, 60 * len(graph.states) + 600
+    for heat in np.linspace(2, 0, swaps):
+        depth, pair = generator.choice(best.imag.astype(int)), generator.choice(n_slots, 2, False)
+        slots[depth, pair] = slots[depth, pair[::-1]]
+        cost, points = measure()
+        if cost > now + heat * generator.exponential():
+            slots[depth, pair] = slots[depth, pair[::-1]]
+            continue
+        now = cost
+        if cost < least:
+            least, best = cost, points
+    return np.column_stack([best.real - (best.real.min() + best.real.max()) / 2, best.imag])
+
+
+def _untidiness(points: Vector, starts: Vector, ends: Vector) -> float:
+    """Long arrows count against a layout, and those that pass through a state count heavily."""
+    spans = (ends - starts)[:, None]
+    # As a complex quotient, each point is measured along an arrow and across it.
+    seen = (points - starts[:, None]) / spans
+    between = (seen.real > 0.01) & (seen.real < 0.99) & (spans.imag != 0)
+    struck = between & (np.abs(seen.imag * spans) < 0.35)
+    return float(0.5 * np.square(spans.real).sum() + 6 * struck.sum())
+
+
+def markov_chain(chain: MarkovChain, ax: Axes | None = None) -> Axes:
+    """Up to 32 states on a ring. Likelier steps are thicker, and absorbing states are blue."""
+    n_states = len(chain.labels)
+    check_drawable(n_states, MOST_CHAIN_STATES)
+    ax = axes(ax, (4.2 + 0.2 * n_states,) * 2)
+    angles = np.pi - 2 * np.pi * np.arange(n_states) / n_states
+    places = np.column_stack([np.cos(angles), np.sin(angles)])
+    radius, discs = min(0.24, 1.7 / n_states), []
+    for place, label, stay in zip(places, chain.labels, chain.transitions.diagonal(), strict=True):
+        fill, _, ink = LOOKS["sink" if stay == 1 else "passing"]
+        discs.append(ax.add_patch(Circle(place, radius, color=fill, zorder=2)))
+        ax.text(*place, literal(label, 10), color=ink, fontsize=9, ha="center", va="center")
+    steps = np.argwhere(chain.transitions)
+    for source, target in steps:
+        chance, start, end = chain.transitions[source, target], places[source], places[target]
+        look = {"color": MUTED, "linewidth": 0.5 + 2 * chance}
+        if source == target:
+            side = np.array([-start[1], start[0]]) * radius * 0.5
+            rim = start * (1 + radius * 0.87)
+            _arrow(ax, rim - side, rim + side, (None, None), 2.0, **look)
+            spot = start * (1 + 1.9 * radius + 0.11)
+        else:
+            _arrow(ax, start, end, (discs[source], discs[target]), 0.16, **look)
+            spot = (
+                0.64 * start + 0.36 * end + 0.074 * np.array([end[1] - start[1], start[0] - end[0]])
+            )
+        if len(steps) <= 40:
+            box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+            ax.text(
+                *spot, f"{chance:.2g}", color=INK, fontsize=8, ha="center", va="center", bbox=box
+            )
+    reach = 1.25 + 2 * radius
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    ax.set_axis_off()
+    return ax
+
+
+def _arrow(
+    ax: Axes, start: Any, end: Any, clips: tuple[Any, Any], bend: float, **look: Any
+) -> None:
+    """A curved arrow that stops at the edges of the two `clips`."""
+    style = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "mutation_scale": 11}
+    ends = {"patchA": clips[0], "patchB": clips[1], "shrinkA": 1, "shrinkB": 1}
+    ax.add_patch(FancyArrowPatch(start, end, zorder=1, **style, **ends, **look))
