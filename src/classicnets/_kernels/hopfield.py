@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classicnets._kernels.activations import ONE, fire
+from classicnets._kernels.activations import fire
 from classicnets._kernels.jit import kernel
 from classicnets._kernels.ties import is_tie, tie_width
 from classicnets._types import Indices, Mask, Matrix, Vector
@@ -44,25 +44,12 @@ def add_magnitudes(weights: Matrix, sizes: Vector) -> None:
 @kernel(inline=True)
 def decide(threshold: int, keep: bool, net: float, activation: float) -> float:
     """What a unit becomes if it fires."""
-    if keep and net == 0 and activation == ONE:
-        return ONE
+    if keep and net == 0 and activation == 1:
+        return activation
     return fire(threshold, net)
 
 
 @kernel(reorder=True)
-def spread(wiring: Wiring, unit: int, change: float, nets: Matrix, run: int) -> None:
-    """Bring the nets up to date after one unit's activation has changed."""
-    outgoing, targets = wiring.outgoing, wiring.targets
-    first, stop = wiring.starts[unit], wiring.starts[unit + 1]
-    if len(targets):
-        for link in range(first, stop):
-            nets[run, targets[link]] += change * outgoing[link]
-    else:
-        for target in range(stop - first):
-            nets[run, target] += change * outgoing[np.uint64(first + target)]
-
-
-@kernel
 def fire_units(
     wiring: Wiring,
     order: Indices,
@@ -75,9 +62,11 @@ def fire_units(
 ) -> None:
     """Fire the units of `order` in each of `runs`, and count the ones that change.
 
-    Units that fire `together` all see the nets as they stood before any of them changed.
+    Units that fire `together` all see the nets as they stood before any of them changed. The
+    nets are never summed afresh: a unit that changes passes its change on along its weights.
     """
-    sizes, width = wiring.sizes, tie_width(wiring.sizes)
+    outgoing, starts, targets, sizes, threshold, keep = wiring
+    width = tie_width(sizes)
     seen = np.empty(nets.shape[1], nets.dtype)
     for run in runs:
         if together:
@@ -88,11 +77,19 @@ def fire_units(
             if is_tie(net, sizes[unit], width):
                 nets[run, unit] -= net
                 net -= net
-            activation = decide(wiring.threshold, wiring.keep, net, states[run, unit])
-            if activation != states[run, unit] and not held[run, unit]:
-                spread(wiring, unit, activation - states[run, unit], nets, run)
-                states[run, unit] = activation
-                changes[run] += 1
+            activation = decide(threshold, keep, net, states[run, unit])
+            change = activation - states[run, unit]
+            if change == 0 or held[run, unit]:
+                continue
+            states[run, unit] = activation
+            changes[run] += 1
+            first, stop = starts[unit], starts[unit + 1]
+            if len(targets):
+                for link in range(first, stop):
+                    nets[run, targets[link]] += change * outgoing[link]
+            else:
+                for target in range(stop - first):
+                    nets[run, target] += change * outgoing[np.uint64(first + target)]
 
 
 class Storing(NamedTuple):

@@ -202,6 +202,6 @@ def add_softplus(nets: Matrix, totals: Vector) -> None:
             total, product = 0.0, 1.0
             for unit in range(min(512, nets.shape[1] - first)):
                 net = nets[row, np.uint64(first + unit)]
-                total += net if net > 0 else ZERO
+                total += net if net > 0 else 0.0
                 product *= 1.0 + exp(-abs(net))
             totals[row] += total + math.log(product)

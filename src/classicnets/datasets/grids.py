@@ -41,7 +41,8 @@ def read_grids(text: str, file: str) -> Pictures:
     spaces_are_off = not any(
         set(line) & set(OFF) for block in blocks for _, line in block[1:] or block
     )
-    names, grids = [], []
+    names: list[str] = []
+    grids: list[list[tuple[int, str]]] = []
     for block in blocks:
         rows = [line if spaces_are_off else _squeeze(line) for _, line in block]
         odd_width = not spaces_are_off and len(rows) > 2 and len(rows[0]) < len(rows[1]) - 1

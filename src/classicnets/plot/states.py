@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyArrowPatch, Patch
+from matplotlib.text import Text
 
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.plot.style import BLUE, FAINT, INK, MUTED, ORANGE, axes, literal
@@ -44,15 +45,14 @@ def state_diagram(graph: Any, ax: Axes | None = None) -> Axes:
     for place, name, kind in zip(places, graph.names, kinds, strict=True):
         fill, edge, ink = LOOKS[kind]
         box = {"boxstyle": "round,pad=0.35", "facecolor": fill, "edgecolor": edge}
-        text = ax.text(
-            *place,
+        text = _write(
+            ax,
+            place,
             name.replace("-", "−"),
             color=ink,
             bbox=box,
             family="monospace",
             fontsize=9,
-            ha="center",
-            va="center",
         )
         boxes.append(text.get_bbox_patch())
     for source, target in zip(*graph.moves.nonzero(), strict=True):
@@ -137,7 +137,7 @@ def markov_chain(chain: MarkovChain, ax: Axes | None = None) -> Axes:
     for place, label, stay in zip(places, chain.labels, chain.transitions.diagonal(), strict=True):
         fill, _, ink = LOOKS["sink" if stay == 1 else "passing"]
         discs.append(ax.add_patch(Circle(place, radius, color=fill, zorder=2)))
-        ax.text(*place, literal(label, 10), color=ink, fontsize=9, ha="center", va="center")
+        _write(ax, place, literal(label, 10), color=ink, fontsize=9)
     steps = np.argwhere(chain.transitions)
     for source, target in steps:
         chance, start, end = chain.transitions[source, target], places[source], places[target]
@@ -154,19 +154,25 @@ def markov_chain(chain: MarkovChain, ax: Axes | None = None) -> Axes:
             )
         if len(steps) <= 40:
             box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-            ax.text(
-                *spot, f"{chance:.2g}", color=INK, fontsize=8, ha="center", va="center", bbox=box
-            )
+            _write(ax, spot, f"{chance:.2g}", color=INK, fontsize=8, bbox=box)
     reach = 1.25 + 2 * radius
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     ax.set_axis_off()
     return ax
 
 
+def _write(ax: Axes, place: Vector, text: str, **look: Any) -> Text:
+    return ax.text(place[0], place[1], text, ha="center", va="center", **look)
+
+
 def _arrow(
     ax: Axes, start: Any, end: Any, clips: tuple[Any, Any], bend: float, **look: Any
 ) -> None:
     """A curved arrow that stops at the edges of the two `clips`."""
-    style = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "mutation_scale": 11}
-    ends = {"patchA": clips[0], "patchB": clips[1], "shrinkA": 1, "shrinkB": 1}
+    style: dict[str, Any] = {
+        "arrowstyle": "-|>",
+        "connectionstyle": f"arc3,rad={bend}",
+        "mutation_scale": 11,
+    }
+    ends: dict[str, Any] = {"patchA": clips[0], "patchB": clips[1], "shrinkA": 1, "shrinkB": 1}
     ax.add_patch(FancyArrowPatch(start, end, zorder=1, **style, **ends, **look))

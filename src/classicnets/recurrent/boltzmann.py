@@ -45,7 +45,8 @@ class BoltzmannMachine(TwoStateLearner):
         sweeps: The length of each annealing. The second half is spent at the last temperature.
         centred: Measure each unit from its mean in that rule, which learns faster.
         balance: How hard each hidden unit is pushed, early in training, to be on half of the time
-            and unlike the others. That keeps two patterns off one hidden code. It fades to 0.
+            and unlike the others. That keeps two patterns off one hidden code. It fades out.
+        weight_decay: Keeps the walls between patterns low enough for annealing to cross.
         chains: The least number of annealings that each phase averages over.
 
     Attributes:
@@ -73,13 +74,14 @@ class BoltzmannMachine(TwoStateLearner):
         n_hidden: int = 4,
         wiring: Any = None,
         *,
-        epochs: int = 600,
+        epochs: int = 1000,
         learning_rate: ScheduleLike = (2.0, 0.3),
         batch_size: int | None = None,
         temperature: ScheduleLike = (3.0, 1.0),
-        sweeps: int = 10,
+        sweeps: int = 40,
         centred: bool = True,
         balance: float = 0.5,
+        weight_decay: float = 0.0003,
         chains: int = 128,
         initial_weights: Any = None,
         random_state: Seed = None,
@@ -95,6 +97,7 @@ class BoltzmannMachine(TwoStateLearner):
         self.sweeps = sweeps
         self.centred = centred
         self.balance = balance
+        self.weight_decay = weight_decay
         self.chains = chains
         self.initial_weights = initial_weights
         self.random_state = random_state
@@ -116,6 +119,7 @@ class BoltzmannMachine(TwoStateLearner):
         rate = as_schedule(self.learning_rate, "learning_rate")
         check_count(self.chains, "chains", most=10**6)
         check_number(self.balance, "balance", least=0)
+        check_number(self.weight_decay, "weight_decay", least=0)
         generator = make_generator(self.random_state)
         weights = self._start(wired, generator)
         sampler = Sampler(wired, np.zeros(n_units), 0, cooling(self.temperature, self.sweeps))
@@ -130,7 +134,7 @@ class BoltzmannMachine(TwoStateLearner):
             for batch, step_size in zip(batches, rates, strict=True):
                 sampler.weights[:], sampler.biases[:] = self.weights_[wired], self.biases_
                 phases = self._measure(sampler, given.on[order[batch]], generator)
-                self._learn(phases, wired, step_size, self.balance * min(1, 3 - 3 * epoch / epochs))
+                self._learn(phases, wired, step_size, self.balance * max(0, 1 - 2 * epoch / epochs))
                 mismatch += np.abs(phases.clamped - phases.free).mean() / len(batches)
                 yield Step(epoch, (epoch + batch.stop / n_rows) / epochs, None, phases)
             mismatches.append(float(mismatch))
@@ -145,7 +149,7 @@ class BoltzmannMachine(TwoStateLearner):
         covariance = phases.clamped - np.outer(means, means)
         likeness = covariance[hidden][:, hidden] * (1 - np.eye(hidden.sum()))
         drift[hidden] += 4 * balance * likeness @ covariance[hidden] / max(hidden.sum() - 1, 1)
-        change = (difference - (drift + drift.T)) * wired
+        change = (difference - (drift + drift.T) - self.weight_decay * self.weights_) * wired
         self.weights_ += rate * change
         # The biases take up what centring would add to the nets, so the machine stays uncentred.
         self.biases_ += rate * (difference.diagonal() - change @ centres)
@@ -208,7 +212,7 @@ class BoltzmannMachine(TwoStateLearner):
 
     def _sampler(self) -> Sampler:
         model = self.to_energy_model()
-        return Sampler(model.weights, model.biases, 0, cooling(self.temperature, 10 * self.sweeps))
+        return Sampler(model.weights, model.biases, 0, cooling(self.temperature, self.sweeps))
 
     def _generator(self, random_state: Seed) -> np.random.Generator:
         return make_generator(self.random_state if random_state is None else random_state)

@@ -1,7 +1,7 @@
 """Reading a square of numbers, given as a matrix, a SciPy sparse matrix or a dict."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +18,7 @@ def as_square(given: Any, name: str) -> Square:
         if np.iscomplexobj(given):
             raise TypeError
         if sparse.issparse(given):
-            square: Square = sparse.csr_array(given.astype(np.float64))
+            square: Square = sparse.csr_array(cast(Square, given).astype(np.float64))
             square.sum_duplicates()
             square.eliminate_zeros()
         else:
@@ -28,7 +28,7 @@ def as_square(given: Any, name: str) -> Square:
         raise ValueError(f"{name} must be a square matrix of real numbers.") from error
     if square.ndim != 2 or square.shape[0] != square.shape[1]:
         raise ValueError(f"{name} must be a square matrix, not of shape {square.shape}.")
-    if not np.isfinite(square.data if sparse.issparse(square) else square).all():
+    if not np.isfinite(square if isinstance(square, np.ndarray) else square.data).all():
         raise ValueError(f"{name} holds NaN or infinity.")
     return square
 
@@ -67,9 +67,9 @@ def read_square(given: Any, name: str, known: Iterable[Hashable] = ()) -> tuple[
 
 def off_diagonal(square: Square) -> Square:
     """A copy with zeros on the diagonal."""
-    if sparse.issparse(square):
-        return square - sparse.diags_array(square.diagonal())
-    return square - np.diag(square.diagonal())
+    if isinstance(square, np.ndarray):
+        return square - np.diag(square.diagonal())
+    return square - sparse.diags_array(square.diagonal())
 
 
 def first_asymmetry(square: Square) -> tuple[int, int] | None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from classicnets._core.checks import Seed, check_choice, check_count, make_generator, read_only
 from classicnets._core.threads import cut, map_blocks
@@ -173,7 +172,7 @@ class Dynamics:
 def _wire(net: Net, fires: Fires) -> Wiring:
     n_units, sizes = len(net.biases), np.abs(net.biases)
     outgoing = net.weights.T if net.asymmetric else net.weights
-    if sparse.issparse(outgoing):
+    if not isinstance(outgoing, np.ndarray):
         rows = outgoing.tocsr()
         values, starts, targets = rows.data, rows.indptr, rows.indices
         sizes += abs(net.weights).sum(axis=1)
@@ -209,8 +208,8 @@ class _Runs:
         self.energies.append(self.work.energies)
         self.sweeps[live] = sweep
         still = changes[live] == 0
-        back = ~still & repeatable & (states == self.landmarks).all(axis=1)[live]
-        released = live[(still | back) & self.held.any(axis=1)[live]]
+        back = ~still & repeatable & (states[live] == self.landmarks[live]).all(axis=1)
+        released = live[(still | back) & self.held[live].any(axis=1)]
         self.outcome[live[still]] = "settled"
         self.outcome[live[back]] = "cycle"
         self.period[live[back]] = sweep - self.landmark_sweep

@@ -8,6 +8,7 @@ import numpy as np
 from classicnets._core.threads import cut, map_blocks
 from classicnets._core.training import Step, Steps
 from classicnets._kernels.hamming import INDEX_BITS, WORDS_PER_GROUP, nearest_exemplars
+from classicnets._kernels.lanes import aligned_zeros
 from classicnets._types import Indices, Mask, Matrix, Rows
 from classicnets.recurrent.maxnet import Contest, check_epsilon, maxnet, maxnet_steps
 from classicnets.recurrent.memory import Memory
@@ -121,7 +122,7 @@ class HammingNet(Memory):
             cut(len(keys), max(32, WORDS_PER_BLOCK // tiles.size)),
             self.n_jobs,
         )
-        return keys % 2**INDEX_BITS
+        return np.asarray(keys % 2**INDEX_BITS)
 
     @cached_property
     def _tiles(self) -> Matrix:
@@ -129,7 +130,9 @@ class HammingNet(Memory):
         words = _pack(self.patterns_ > 0)
         lanes = min(EXEMPLARS_PER_TILE, len(words) + -len(words) % 32)
         words = np.pad(words, ((0, -len(words) % lanes), (0, 0)), "edge")
-        return np.ascontiguousarray(words.reshape(-1, lanes, words.shape[1]).transpose(0, 2, 1))
+        tiles = aligned_zeros((len(words) // lanes, words.shape[1], lanes), np.uint64)
+        tiles[:] = words.reshape(-1, lanes, words.shape[1]).transpose(0, 2, 1)
+        return tiles
 
     def _check_state(self) -> None:
         super()._check_state()

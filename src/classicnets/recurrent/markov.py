@@ -38,7 +38,7 @@ class MarkovChain:
     def __init__(self, transitions: Any, labels: Iterable[Hashable] | None = None) -> None:
         square, own_labels = read_square(transitions, "transitions")
         n_states = check_count(square.shape[0], "The number of states", most=MOST_STATES)
-        self.transitions: Matrix = square.toarray() if sparse.issparse(square) else square
+        self.transitions: Matrix = square if isinstance(square, np.ndarray) else square.toarray()
         self.labels = tuple(own_labels or range(n_states) if labels is None else labels)
         if {len(self.labels), len(set(self.labels))} != {n_states}:
             raise ValueError(f"labels must be {n_states} different names, one for each state.")
@@ -91,7 +91,7 @@ class MarkovChain:
 
     def closed_classes(self) -> list[Indices]:
         """The groups of states that lead to one another and to nothing else, by number."""
-        steps = sparse.coo_array(self.transitions > 0)
+        steps: Any = sparse.coo_array(self.transitions > 0)
         n_groups, group = connected_components(steps, connection="strong")
         leaving = group[steps.row][group[steps.row] != group[steps.col]]
         closed = np.setdiff1d(np.arange(n_groups), leaving)

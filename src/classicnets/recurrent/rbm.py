@@ -233,7 +233,8 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         watched = {"loss": rows, "validation_loss": held_out}
         for epoch in range(first, first + (passes or training.epochs)):
             order = self.generator_.permutation(len(rows)) if self.shuffle else np.arange(len(rows))
-            yield from training.run_epoch(epoch, order, stride)
+            lanes = seed_lanes(self.generator_, max(self.weights_.shape))
+            yield from training.run_epoch(epoch, order, lanes, stride)
             if not np.abs(self.weights_).max() < 1e6:
                 raise ValueError("The weights grew without bound. Lower the learning_rate.")
             for name, some in watched.items():
@@ -253,19 +254,12 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         skip_zeros = not gaussian and rbm_training.mostly_zeros(rows, n_hidden)
         k, centred = check_count(self.k, "k"), bool(self.centred)
         method = Method(k, bool(self.persistent), gaussian, centred, skip_zeros)
-        self.weights_ = np.asfortranarray(self.weights_)
+        self.weights_ = rbm_training.laid_out(self.weights_)
         centres = self.visible_.means.astype(rows.dtype), self.hidden_means_
         mu, lam = centres if centred else map(np.zeros_like, centres)
         machine = Machine(self.weights_.T, self.visible_biases_, self.hidden_biases_, mu, lam)
-        lanes = seed_lanes(self.generator_, max(self.weights_.shape))
         return rbm_training.Training(
-            read_only(rows),
-            machine,
-            method,
-            self.chains_,
-            lanes,
-            rate,
-            check_count(epochs, "epochs"),
+            read_only(rows), machine, method, self.chains_, rate, check_count(epochs, "epochs")
         )
 
     def _encode(self, X: Rows, dtype: Any = None) -> Matrix:
@@ -311,4 +305,6 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
             raise ValueError("its arrays are empty, or not all float32 or all float64")
         if len(self.visible_.means) != self.n_features_in_:
             raise ValueError("its visible units do not match its weights")
-        self.weights_ = np.asfortranarray(self.weights_)  # as in training, so that sums round alike
+        self.weights_ = rbm_training.laid_out(
+            self.weights_
+        )  # as in training, so that sums round alike

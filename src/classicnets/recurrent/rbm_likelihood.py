@@ -8,7 +8,7 @@ import math
 from functools import partial
 from heapq import nlargest
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logit, logsumexp
@@ -32,9 +32,9 @@ class Layers(NamedTuple):
     hidden_biases: Vector
     gaussian: bool
 
-    def astype(self, dtype: type) -> "Layers":
+    def astype(self, dtype: Any) -> "Layers":
         """The same machine at another precision."""
-        weights, visible, hidden = (np.ascontiguousarray(each, dtype) for each in self[:3])
+        weights, visible, hidden = (each.astype(dtype, order="C") for each in self[:3])
         return Layers(weights, visible, hidden, self.gaussian)
 
     def log_odds(self, visible: Matrix) -> Vector:
@@ -45,7 +45,7 @@ class Layers(NamedTuple):
     @property
     def summed_units(self) -> int:
         """The size of the layer whose states an exact sum would list."""
-        return self.weights.shape[1] if self.gaussian else min(self.weights.shape)
+        return int(self.weights.shape[1] if self.gaussian else min(self.weights.shape))
 
     def turned(self) -> "Layers":
         """The same machine with its layers swapped, which both must be binary for."""
@@ -168,7 +168,7 @@ class Chains:
 def _sum_out(nets: Matrix, gaussian: bool = False) -> Vector:
     """For each row of nets, the log of the sum of exp(net'a) over all states a of a layer."""
     if gaussian:
-        return np.asarray(np.square(nets).sum(axis=1) + nets.shape[1] * math.log(2 * math.pi)) / 2
+        return np.asarray((np.square(nets) + math.log(2 * math.pi)).sum(axis=1) / 2)
     totals = np.zeros(len(nets))
     add_softplus(np.ascontiguousarray(nets), totals)
     return totals

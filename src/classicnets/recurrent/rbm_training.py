@@ -9,10 +9,11 @@ from scipy import linalg
 from classicnets._core.schedules import Linear, Schedule
 from classicnets._core.threads import cut, one_blas_thread
 from classicnets._core.training import Step, Steps, piece_length
+from classicnets._kernels.lanes import aligned_zeros
 from classicnets._kernels.rbm import Machine, Method, Phases, contrastive_divergence
 from classicnets._types import Indices, Matrix
 
-SURVEYED_ROWS = 256
+SURVEYED_ROWS = 128
 LEAST_UPDATES, LEAST_EPOCHS, MOST_EPOCHS = 2500, 20, 1000
 
 
@@ -23,18 +24,18 @@ class Training(NamedTuple):
     machine: Machine
     method: Method
     chains: Matrix
-    lanes: Indices
     rate: Schedule
     epochs: int
 
-    def run_epoch(self, epoch: int, order: Indices, stride: int | None) -> Steps:
+    def run_epoch(self, epoch: int, order: Indices, lanes: Indices, stride: int | None) -> Steps:
         """One pass over the rows in `order`. The last batch may be short."""
         size = min(len(self.chains), len(order))
         whole, rest = divmod(len(order), size)
         per_epoch = whole + bool(rest)
         rates = self.rate.values(epoch * per_epoch, (epoch + 1) * per_epoch, per_epoch, self.epochs)
         # Matrix products run some twenty times faster than plain arithmetic.
-        cost = size * self.machine.weights.size * (3 + 2 * self.method.k) / 20
+        weights = self.machine.weights
+        cost = size * (weights.size / 20 + 4 * sum(weights.shape) + 50) * (3 + 2 * self.method.k)
         updates = piece_length(cost, None if stride is None else max(1, stride // size))
         full = self._buffers(size)
         pieces = [(piece, full) for piece in cut(whole, updates)]
@@ -51,7 +52,7 @@ class Training(NamedTuple):
                     self.method,
                     self.machine,
                     self.chains,
-                    self.lanes,
+                    lanes,
                     work,
                 )
             done = min((epoch + piece.stop / per_epoch) / self.epochs, 1.0)
@@ -59,7 +60,7 @@ class Training(NamedTuple):
 
     def _buffers(self, size: int) -> Phases:
         n_visible, n_hidden = self.machine.weights.shape
-        zeros = partial(np.zeros, dtype=self.rows.dtype)
+        zeros = partial(aligned_zeros, dtype=self.rows.dtype)
         return Phases(
             visible=zeros((2 * size + 1, n_visible)),
             hidden_net=zeros((2 * size, n_hidden)),
@@ -68,6 +69,13 @@ class Training(NamedTuple):
             visible_net=zeros((size, n_visible)),
             pull=zeros((2 * size + 1, n_hidden)),
         )
+
+
+def laid_out(weights: Matrix) -> Matrix:
+    """The same [hidden][visible] matrix, with each visible unit's weights together and aligned."""
+    cells = aligned_zeros(weights.T.shape, weights.dtype)
+    cells[:] = weights.T
+    return cells.T
 
 
 def survey(rows: Matrix) -> Matrix:

@@ -44,7 +44,7 @@ class VisibleUnits:
     def encode(self, rows: Matrix) -> Matrix:
         """The rows as activations."""
         if self.gaussian:
-            return ((rows - self.origins) / self.scales).astype(rows.dtype, copy=False)
+            return np.asarray((rows - self.origins) / self.scales, rows.dtype)
         if (off := _coding(rows)) is None:
             raise _not_binary(rows)
         return np.maximum(rows, 0) if off else rows

@@ -115,7 +115,7 @@ class StateGraph:
             found.append(frontier)
             frontier = frontier[starts[frontier + 1] > starts[frontier]]
             frontier = np.unique(self._back[frontier].indices) if len(frontier) else frontier
-        return self.states[np.sort(np.concatenate(found))]
+        return np.asarray(self.states[np.sort(np.concatenate(found))])
 
     @cached_property
     def _back(self) -> Any:
