@@ -254,7 +254,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         skip_zeros = not gaussian and rbm_training.mostly_zeros(rows, n_hidden)
         k, centred = check_count(self.k, "k"), bool(self.centred)
         method = Method(k, bool(self.persistent), gaussian, centred, skip_zeros)
-        self.weights_ = rbm_training.laid_out(self.weights_)
+        self._check_state()
         centres = self.visible_.means.astype(rows.dtype), self.hidden_means_
         mu, lam = centres if centred else map(np.zeros_like, centres)
         machine = Machine(self.weights_.T, self.visible_biases_, self.hidden_biases_, mu, lam)
