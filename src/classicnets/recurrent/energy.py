@@ -212,7 +212,11 @@ class EnergyModel:
         """
         if isinstance(temperature, Real):
             temperature = (4 * float(temperature), float(temperature))
-        sampler = Sampler(self.weights, self.biases, OFF[self.units], cooling(temperature, sweeps))
+        temperatures = cooling(temperature, sweeps)
+        last = temperatures[-1]  # In units of this, a net of any scale fits float32.
+        sampler = Sampler(
+            self.weights / last, self.biases / last, OFF[self.units], temperatures / last
+        )
         held = np.zeros((check_count(n_samples, "n_samples"), self.n_units), bool)
         return sampler.draw(held, held, make_generator(random_state), n_jobs).astype(int)
 

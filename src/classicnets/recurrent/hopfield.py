@@ -208,7 +208,7 @@ class Hopfield(Memory):
             yield from storage.widrow_hoff(on, rate, self.epochs, self.margin, errors)
             self.stop_reason_ = "converged" if len(errors) < self.epochs else "epochs"
         for trouble in self._troubles():
-            warnings.warn(trouble, CapacityWarning, stacklevel=5)
+            warnings.warn(trouble, CapacityWarning, stacklevel=6)  # the caller of fit
 
     def _troubles(self) -> list[str]:
         troubles = []
