@@ -265,6 +265,11 @@ def test_mistakes_are_named_and_lose_nothing(settings, message):
     assert np.array_equal(model.predict(X), before)
 
 
+def test_targets_whose_loss_would_overflow_are_refused():
+    with pytest.raises(ValueError, match="y holds numbers too large"):
+        cn.Backprop().fit([[0], [1]], [0, 1e200])
+
+
 def test_a_damaged_model_file_is_refused(tmp_path):
     model = cn.Backprop(epochs=1).fit(*wave())
     model.weights_[1] = np.ones((2, 9))

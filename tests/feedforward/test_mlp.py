@@ -67,6 +67,11 @@ def test_four_rows_of_xor():
     assert cn.MLPClassifier(random_state=0).fit(X, xor).predict(X).tolist() == xor
 
 
+def test_classes_of_two_rows_are_all_trained_on():
+    X, y = table(43)[0], np.minimum(np.arange(43) // 2, 19)
+    assert cn.MLPClassifier(random_state=0).fit(X, y).score(X, y) > 0.9
+
+
 def test_probabilities_come_true_and_weights_shift_them():
     generator = np.random.default_rng(0)
     x = generator.normal(size=(4000, 1))

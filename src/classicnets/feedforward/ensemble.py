@@ -8,7 +8,7 @@ from scipy.special import expit, softmax
 
 from classicnets._core.threads import map_blocks
 from classicnets._core.training import Step, Steps
-from classicnets._types import Indices, Matrix, Vector
+from classicnets._types import Indices, Mask, Matrix, Vector
 from classicnets.feedforward.flat_net import FlatNet
 from classicnets.feedforward.solver import EarlyStopping, Guard, Solver
 
@@ -144,17 +144,20 @@ def probabilities(nets: Matrix, activation: str) -> Matrix:
     return chances
 
 
+def can_be_spared(strata: Indices) -> Mask:
+    """A class of one or two rows would hardly be learned if any of it were held out."""
+    spared: Mask = np.bincount(strata)[strata] > 2
+    return spared
+
+
 def hold_out(
     strata: Indices, count: int, members: int, generator: np.random.Generator
 ) -> list[Indices]:
-    """For each member, up to `count` rows of its own to hold out, with every stratum in proportion.
-
-    A class of one or two rows is never held out, since it would then hardly be learned.
-    """
+    """For each member, up to `count` rows to hold out, with every stratum in proportion."""
     sizes, order = np.bincount(strata), generator.permutation(len(strata))
     order = order[np.argsort(strata[order], kind="stable")]
-    if sizes.max() > 2:
-        order = order[sizes[strata[order]] > 2]
+    if (spared := can_be_spared(strata)).any():
+        order = order[spared[order]]
     own = strata[order]
     rank = np.arange(len(order)) - np.searchsorted(own, own)
     order = order[np.argsort((rank + generator.random(len(order))) / sizes[own])]

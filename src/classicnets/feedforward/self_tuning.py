@@ -25,7 +25,7 @@ from classicnets.feedforward import recipe, starting
 from classicnets.feedforward.activations import activation_named
 from classicnets.feedforward.committee import Committee
 from classicnets.feedforward.descent import Descent
-from classicnets.feedforward.ensemble import Ensemble, HeldOut, hold_out
+from classicnets.feedforward.ensemble import Ensemble, HeldOut, can_be_spared, hold_out
 from classicnets.feedforward.flat_net import FlatNet, count_weights
 from classicnets.feedforward.levenberg_marquardt import LevenbergMarquardt
 from classicnets.feedforward.scaling import Scaling
@@ -179,7 +179,7 @@ class SelfTuningNet(Committee):
                 scaling.apply(X_val, np.float32), *self._code_like(y_val, len(X_val), coding)
             )
             held_out = [own] * members
-        elif count := self._rows_to_hold(len(kept)):
+        elif count := self._rows_to_hold(coding.strata[kept]):
             places = hold_out(coding.strata[kept], count, members, generator)
             rows = [np.delete(kept, own) for own in places]
             held_out = [
@@ -193,9 +193,10 @@ class SelfTuningNet(Committee):
             targets = (1 - smoothing) * targets + (smoothing * frequencies).astype(np.float32)
         return Lesson(Examples(inputs, read_only(targets), counts), coding.output, rows, held_out)
 
-    def _rows_to_hold(self, rows: int) -> int:
+    def _rows_to_hold(self, strata: Indices) -> int:
+        rows = len(strata)
         if _is_auto(self.validation):
-            enough = rows >= recipe.FEWEST_TO_VALIDATE
+            enough = can_be_spared(strata).sum() >= max(recipe.FEWEST_TO_VALIDATE, rows / 2)
             return min(rows // recipe.FOLDS, recipe.MOST_HELD_OUT) if enough else 0
         return 0 if self.validation is None else rows_to_hold(self.validation, rows)
 

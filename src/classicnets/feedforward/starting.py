@@ -65,11 +65,11 @@ def copy_layer(layer: Matrix, given: Any, name: str, sign: int = 1) -> None:
     layer[...] = sign * check_given(given, name, layer.shape) + 0.0
 
 
-def squared_lengths(X: Matrix) -> Vector:
+def squared_lengths(X: Matrix, name: str = "X") -> Vector:
     """|x|^2 for each row."""
     lengths: Vector = np.einsum("ij,ij->i", X, X)
     if not np.isfinite(lengths.max()):
-        raise ValueError(f"X holds numbers too large to square in {X.dtype}. Scale them down.")
+        raise ValueError(f"{name} holds numbers too large to square in {X.dtype}. Scale them down.")
     return lengths.astype(np.float64)
 
 

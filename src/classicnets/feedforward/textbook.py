@@ -145,7 +145,8 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
         rows = np.arange(len(examples.inputs))
         if fitted:
             net = self._net(examples.inputs.dtype)
-            solver = self._solver(net, examples, rows, self.generator_, self.auto_rate_)[0]
+            known = self.auto_rate_
+            solver, self.auto_rate_ = self._solver(net, examples, rows, self.generator_, known)
             solver.resume(self.history_["loss"], getattr(self, "solver_memory_", {}))
             self.weights_, self.biases_ = net.weights, net.biases
         else:
@@ -236,8 +237,9 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
         """Checked examples, and how many dimensions the targets came in."""
         X = self._check_rows(X, reset=reset) if like is None else self._check_like(X, like)
         targets = check_targets(y, len(X), X.dtype, "y" if like is None else "y_val")
-        counts = np.ones(len(X), X.dtype)
-        return Examples(X, read_only(targets.reshape(len(X), -1)), counts), targets.ndim
+        columns = read_only(targets.reshape(len(X), -1))
+        starting.squared_lengths(columns, "y")  # refuses targets whose loss would overflow
+        return Examples(X, columns, np.ones(len(X), X.dtype)), targets.ndim
 
     def _check_like(self, X_val: Rows, like: Matrix) -> Matrix:
         return read_only(validate_data(self, X_val, reset=False, dtype=like.dtype))
