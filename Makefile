@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/.product
 	@$(BIN)/classicnets demo
@@ -15,10 +15,19 @@ lint: .venv/.test .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(NAME)
+
 .venv/.product: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+# A pinned PyTorch comes before the peers, so that they do not choose another.
+.venv/.bench: .venv/.torch
+.venv/.torch: .venv/.product
+	$(BIN)/python -m pip install --quiet torch==2.13.0
 	@touch $@
 
 # One stamp for each dependency group in pyproject.toml.

@@ -22,7 +22,14 @@ CLASSES = [
 ]
 WRAPPED = {"OneHotClassifier": lambda: [cn.DeltaRule("sigmoid")]}
 MODELS = [kind(*WRAPPED.get(kind.__name__, list)()) for kind in CLASSES]
+ONE_FOLD = {
+    "check_sample_weight_equivalence_on_dense_data": (
+        "A weighted row falls in one fold and one batch, where its repeats would fall in several."
+    )
+}
 EXEMPT = {
+    "MLPClassifier": ONE_FOLD,
+    "MLPRegressor": ONE_FOLD,
     "ElmanRegressor": dict.fromkeys(
         ["check_methods_sample_order_invariance", "check_methods_subset_invariance"],
         "Rows are time steps, so each answer depends on the rows before it.",

@@ -7,6 +7,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pytest
 
+import classicnets as cn
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
@@ -39,3 +41,8 @@ def test_links_lead_somewhere(page):
 def test_an_example_draws_its_picture(example, tmp_path):
     runpy.run_path(example, run_name="__main__")
     assert list(tmp_path.glob("*.png"))
+
+
+def test_the_api_page_lists_every_public_name():
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    assert [name for name in cn.__all__ if not re.search(rf"`{name}\b", page)] == []
