@@ -151,7 +151,8 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         self._check_fitted()
         sizes = check_count(n_samples, "n_samples"), check_count(stages, "stages")
         generator = make_generator(self.random_state if random_state is None else random_state)
-        runs = self._layers.anneal(self.visible_.means, *sizes, generator, self.n_jobs)
+        layers = self._layers
+        runs = layers.anneal(layers.base(self.visible_.means), *sizes, generator, self.n_jobs)
         return self.visible_.decode(np.concatenate([run.visible for run in runs]))
 
     def score_samples(self, X: Rows) -> Vector:
@@ -248,7 +249,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         gaussian, (size, n_hidden) = self.visible_.gaussian, self.chains_.shape
         epochs = rbm_training.auto_epochs(len(rows), size) if self.epochs == "auto" else self.epochs
         if isinstance(self.learning_rate, str) and self.learning_rate == "auto":
-            rate = rbm_training.auto_rate(rows, size, gaussian)
+            rate = rbm_training.auto_rate(rows, size, n_hidden, gaussian)
         else:
             rate = as_schedule(self.learning_rate, "learning_rate")
         skip_zeros = not gaussian and rbm_training.mostly_zeros(rows, n_hidden)

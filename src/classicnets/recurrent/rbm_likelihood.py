@@ -81,18 +81,25 @@ class Layers(NamedTuple):
 
         Annealing seldom falls into a deep, narrow well, and so misses its share of Z. The wells
         that a search finds, from `haunts` and from random states, are therefore summed exactly,
-        and the annealed chains stand only for the rest. The estimate of Z stays unbiased.
+        and the annealed chains stand only for the rest. Half of them start from a vaguer base,
+        and reach other valleys. A miss only ever lowers an estimate, so the larger one is taken.
         """
         known = self._find_wells(haunts, seed)
-        runs = self.anneal(means, chains, stages, seed, n_jobs)
-        start = _sum_out(runs[0].base[None], self.gaussian)[0] + self.weights.shape[1] * math.log(2)
-        rest = [
-            start + gain - math.log(chains)
-            for run in runs
-            for gain, state in zip(run.gains, run.hidden > 0, strict=True)
-            if state.tobytes() not in known
-        ]
-        return float(logsumexp([*known.values(), *rest]))
+        base, chains, estimates = self.base(means), (chains + 1) // 2, []
+        for biases in (base, base / 2):
+            start = _sum_out(biases[None], self.gaussian)[0] + len(self.hidden_biases) * math.log(2)
+            rest = [
+                start + gain - math.log(chains)
+                for run in self.anneal(biases, chains, stages, seed, n_jobs)
+                for gain, state in zip(run.gains, run.hidden > 0, strict=True)
+                if state.tobytes() not in known
+            ]
+            estimates.append(logsumexp([*known.values(), *rest]))
+        return float(max(estimates))
+
+    def base(self, means: Vector) -> Vector:
+        """The biases that give independent visible units these means."""
+        return np.asarray(means if self.gaussian else logit(means), np.float32)
 
     def _find_wells(self, haunts: Matrix, seed: np.random.Generator) -> dict[bytes, float]:
         """Likely hidden states with their log odds: walk to some, then look around the best."""
@@ -123,11 +130,10 @@ class Layers(NamedTuple):
         return cut(n_states, max(64, 2**18 // len(self.weights)))
 
     def anneal(
-        self, means: Vector, chains: int, stages: int, seed: np.random.Generator, n_jobs: int | None
+        self, base: Vector, chains: int, stages: int, seed: np.random.Generator, n_jobs: int | None
     ) -> list["Chains"]:
         """Carry chains from a machine with no weights to this one, by turning the weights up."""
         single = self.astype(np.float32)
-        base = (means if self.gaussian else logit(means)).astype(np.float32)
         size = max(CHAINS_PER_BLOCK, 2**15 // sum(self.weights.shape))
         runs = [Chains(single, base, each.stop - each.start, seed) for each in cut(chains, size)]
         strengths = np.linspace(0, 1, stages + 1).tolist()

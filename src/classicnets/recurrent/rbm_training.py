@@ -95,9 +95,9 @@ def auto_epochs(n_rows: int, batch_size: int) -> int:
     )
 
 
-def auto_rate(rows: Matrix, batch_size: int, gaussian: bool) -> Schedule:
-    """A falling rate that starts as high as the noise of a batch allows."""
-    start = 0.025 * np.sqrt(min(batch_size, 200))
+def auto_rate(rows: Matrix, batch_size: int, n_hidden: int, gaussian: bool) -> Schedule:
+    """A falling rate that starts as high as the noise of a batch and the net's width allow."""
+    start = 0.025 * np.sqrt(min(batch_size, 200) * min(64 / n_hidden, 1))
     if gaussian:  # Unbounded units can overshoot along the data's longest direction.
         sample = survey(rows).astype(np.float64)
         longest = linalg.svdvals(sample)[0] / np.sqrt(len(sample))
