@@ -103,3 +103,17 @@ def test_parquet_keeps_a_named_index(tmp_path):
     table = open_table(path)
     pd.testing.assert_frame_equal(table.frame, frame)
     assert list(table.records()) == [["a", "0.1", str(2**60 + 1)], ["b", "", "2"]]
+
+
+def test_a_far_out_cell_is_refused_but_a_far_out_format_is_not(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in (["a", "b"], [1, 5], [2, 3]):
+        book.active.append(row)
+    book.active["XFD1048576"].number_format = "0.00"
+    book.create_sheet("empty")
+    book.save(path := tmp_path / "book.xlsx")
+    assert cn.read_table(path).shape == (2, 2)
+    book.active["XFD1048576"] = "x"
+    book.save(path)
+    with pytest.raises(ValueError, match="column XFD and row 1048576"):
+        cn.read_table(path)

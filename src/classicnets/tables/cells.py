@@ -57,6 +57,8 @@ def read_number(text: str) -> Number | None:
     """
     if _ONLY_POINT.fullmatch(text):
         return Number(float(text), math.nan)
+    if text.isascii() and text.isdecimal():
+        return Number(float(text), float(text))
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").strip()
     if not (parts := _DRESSED.fullmatch(text)):
         return Number(float(text), math.nan) if _PLAIN.fullmatch(text) else None

@@ -5,11 +5,10 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 
@@ -17,54 +16,54 @@ from classicnets._types import Indices
 from classicnets.tables.cells import is_code
 from classicnets.tables.dialect import SEPARATORS, find_decimal_mark, find_separator
 from classicnets.tables.grid import Grid
-from classicnets.tables.header import HEAD_ROWS, find_start
+from classicnets.tables.header import HEAD_ROWS, Start, find_start
 from classicnets.tables.table import Options, quoted
+from classicnets.tables.text import read_pieces
 
 HEAD_CELLS = 2**16
+LONGEST_ROW = 2**25  # bytes, in a file that is read in blocks
 _COMMON_GAPS = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "?"]
 
 
 def read_text(path: Path, options: Options) -> bytes:
-    """The file as UTF-8, with plain line ends."""
-    data = path.read_bytes()
-    if options.encoding:
-        try:
-            text = data.decode(options.encoding)
-        except (LookupError, UnicodeError) as error:
-            raise ValueError(
-                f"{path.name} cannot be read as {options.encoding}: {error}."
-            ) from error
-    else:
-        likely = ["utf_8", "utf_16", options.earlier.get("encoding") or "cp1252"]
-        matches = charset_normalizer.from_bytes(data, cp_isolation=likely, threshold=1.0)
-        # The library ranks by how natural the text looks, and can prefer KÃ¶ln to Köln.
-        match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
-        text = "\0" if match is None else str(match)
-    if "\0" in text:
-        raise ValueError(
-            f"{path.name} holds bytes that are not text in UTF-8, UTF-16 or Windows-1252. "
-            "Save it as UTF-8, or pass --encoding."
-        )
-    return text.removeprefix("\ufeff").encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    """The whole file as UTF-8, with plain line ends."""
+    return b"".join(read_pieces(path, options, None))
 
 
-def split_delimited(path: Path, options: Options) -> Grid:
-    """Split a text file into a header and a body."""
-    data = read_text(path, options)
-    separator = options.separator
-    if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*\n', data):  # Excel's own hint
-        data, separator = data[declared.end() - 1 :], separator or declared[1].decode()
-    separator = separator or find_separator(data, options.earlier.get("separator"))
-    if separator == " ":
-        data = b"\n".join(line.strip() for line in data.replace(b"\t", b" ").split(b"\n"))
+def split_delimited(path: Path, options: Options, size: int | None = None) -> Iterator[Grid]:
+    """Split a text file into a header and a body: whole, or in blocks of about `size` bytes."""
     csv.field_size_limit(2**31 - 1)  # pandas has no limit, and the two must agree.
-    grid = _split(Text(data, separator), path.name, options)
-    if separator == "\t" and b"\t\t" in data and _is_padded(grid):
-        grid = _split(Text(re.sub(rb"\t\t+", b"\t", data), "\t"), path.name, options)
-    if grid.body.shape[1] > 1:
-        name = SEPARATORS.get(separator, quoted(separator))
-        grid.notes.insert(0, f"Cells are separated by {name}.")
-    return grid
+    pieces = _marking_the_last(read_pieces(path, options, size))
+    data, is_last = next(pieces)
+    layout, data = _find_layout(data, path.name, options)
+    line = layout.first_line
+    while True:
+        rest = b""
+        try:
+            grid: Grid | None = _split(data, line, layout)
+        except _OpenQuote as error:  # The piece may only have ended inside a cell.
+            rest = data.split(b"\n", error.line - line)[-1]
+            if is_last or len(rest) > LONGEST_ROW:
+                raise
+            data = data.removesuffix(rest)
+            grid = _split(data, line, layout) if data else None
+        if grid:
+            grid.is_last = is_last
+            yield grid
+        if is_last:
+            return
+        line += data.count(b"\n")
+        data, is_last = next(pieces)
+        data = rest + _squeezed(data, layout.separator, layout.is_padded)
+
+
+def _marking_the_last(pieces: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
+    """The last two pieces come as one, so that totals and footnotes have rows above them."""
+    ahead = list(islice(pieces, 2))
+    for piece in pieces:
+        ahead.append(piece)
+        yield ahead.pop(0), False
+    yield b"".join(ahead), True
 
 
 class Text(NamedTuple):
@@ -93,7 +92,44 @@ class Text(NamedTuple):
         return compress(self.rows() if rows.size else (), mask.tolist())
 
 
-def _split(text: Text, file: str, options: Options) -> Grid:
+class Layout(NamedTuple):
+    """What a file's first rows show, which holds for all the rest.
+
+    Attributes:
+        head: The first rows of the body, which begins on `first_line`.
+        is_padded: Whether a run of tabs counts as one.
+    """
+
+    file: str
+    separator: str
+    decimal: str | None
+    start: Start
+    head: list[list[str]]
+    first_line: int
+    is_padded: bool = False
+
+
+def _find_layout(data: bytes, file: str, options: Options) -> tuple[Layout, bytes]:
+    """The layout, and what lies below the header."""
+    separator = options.separator
+    if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*\n', data):  # Excel's own hint
+        data, separator = data[declared.end() - 1 :], separator or declared[1].decode()
+    separator = separator or find_separator(data, options.earlier.get("separator"))
+    layout, body = _read_head(Text(_squeezed(data, separator), separator), file, options)
+    if separator == "\t" and b"\t\t" in data and _is_padded(layout.start.header, body):
+        layout, body = _read_head(Text(_squeezed(data, "\t", True), "\t"), file, options)
+        layout = layout._replace(is_padded=True)
+    return layout, body
+
+
+def _squeezed(data: bytes, separator: str, is_padded: bool = False) -> bytes:
+    """Without the spaces or tabs that only line the columns up."""
+    if separator == " ":
+        return b"\n".join(line.strip() for line in data.replace(b"\t", b" ").split(b"\n"))
+    return re.sub(rb"\t\t+", b"\t", data) if is_padded else data
+
+
+def _read_head(text: Text, file: str, options: Options) -> tuple[Layout, bytes]:
     lines, head, cells = [], [], 0
     for line, row in islice(text.numbered(), HEAD_ROWS + (options.header or 0)):
         lines.append(line)
@@ -104,37 +140,67 @@ def _split(text: Text, file: str, options: Options) -> Grid:
     head, first_line = head[start.row :], lines[start.row]
     if text.separator == " " and start.header and start.header[0] == "#":  # as NumPy writes it
         start = start._replace(header=start.header[len(start.header) > len(head[0]) :])
-    text = Text(text.data.split(b"\n", first_line - 1)[-1], text.separator)
     decimal = options.decimal or find_decimal_mark({cell for row in head for cell in row[:100]})
-    n_lines = text.data.count(b"\n") + (not text.data.endswith(b"\n"))
+    layout = Layout(file, text.separator, decimal, start, head, first_line)
+    return layout, text.data.split(b"\n", first_line - 1)[-1]
+
+
+def _split(data: bytes, first_line: int, layout: Layout) -> Grid:
+    """Some lines of the body, as rows."""
+    text, (file, separator, decimal, start, *_) = Text(data, layout.separator), layout
+    head, n_names = [*layout.head, next(text.rows())], len(start.header or ())
+    width, n_lines = max(n_names, *map(len, head)), data.count(b"\n") + (not data.endswith(b"\n"))
+    if any(cell.strip().isdecimal() or not cell for row in head for cell in row):
+        head += _rows_with_leading_zeros(text)
     try:
-        body = _parse(text, head, max(len(start.header or ()), *map(len, head)), decimal)
+        body = _parse(text, head, width, decimal)
     except _Ragged:
-        sizes = np.array([(line, len(row)) for line, row in text.numbered()])
-        (line, width), last = sizes[sizes[:, 1].argmax()], sizes[-1, 0]
+        sizes = np.array([(line + first_line - 1, len(row)) for line, row in text.numbered()])
+        (line, widest), last = sizes[sizes[:, 1].argmax()], int(sizes[-1, 0])
         try:
-            body = _parse(text, head, max(width, len(start.header or ())), decimal)
+            body = _parse(text, head, max(widest, width), decimal)
         except _Ragged as error:
-            fault = f"has {width:,} cells, far more than the others"
             if "EOF" in str(error):
-                line, fault = last, "opens a quotation mark that is never closed"
-            raise ValueError(f"{file}, line {line + first_line - 1} {fault}.") from error
+                raise _OpenQuote(file, last) from error
+            raise ValueError(
+                f"{file}, line {line} has {widest:,} cells, far more than the others."
+            ) from error
     starts = np.arange(n_lines)
     if len(body) != n_lines:  # Some cells hold line breaks.
         starts = np.fromiter((line - 1 for line, _ in text.numbered()), np.intp)
     if len(body) != len(starts):
         raise ValueError(f"{file} cannot be split into rows: its quotation marks do not pair up.")
 
-    grid = Grid(
-        start.header, body, starts + first_line, text.chosen, start.notes, decimal, text.separator
-    )
-    grid.is_even = (
-        text.data.count(text.separator.encode()) == n_lines * (body.shape[1] - 1)
-        and b'"' not in text.data
-    )
-    if grid.is_even and text.separator == ",":
+    said = f"Cells are separated by {SEPARATORS.get(separator, quoted(separator))}."
+    notes = [said] * (body.shape[1] > 1) + start.notes
+    grid = Grid(start.header, body, starts + first_line, text.chosen, notes, decimal, separator)
+    separators = data.count(separator.encode())
+    grid.is_even = separators == n_lines * (body.shape[1] - 1) and b'"' not in data
+    if grid.is_even and separator == ",":
         grid.verbatim = text.lines
     return grid
+
+
+def _rows_with_leading_zeros(text: Text) -> list[list[str]]:
+    """A spread of the lines that have a cell such as 007, found without splitting any."""
+    chars = np.frombuffer(b"\n" + text.data + b"\n\n", np.uint8)
+    edges, zero = list(b'\n"' + text.separator.encode()), np.uint8(ord("0"))
+    begins = (chars[:-2] == edges[0]) | (chars[:-2] == edges[1]) | (chars[:-2] == edges[2])
+    ends = np.flatnonzero(begins & (chars[1:-1] == zero) & (chars[2:] - zero < 10)) + 2
+    for _ in range(18):
+        ends += chars[ends] - zero < 10
+    ends = ends[np.isin(chars[ends], edges)]
+    lines = (
+        text.data[text.data.rfind(b"\n", 0, at) + 1 : text.data.find(b"\n", at) + 1 or None]
+        for at in (ends[:: len(ends) // HEAD_ROWS + 1] - 2).tolist()
+    )
+    return [next(Text(line, text.separator).rows()) for line in lines]
+
+
+class _OpenQuote(ValueError):
+    def __init__(self, file: str, line: int) -> None:
+        super().__init__(f"{file}, line {line} opens a quotation mark that is never closed.")
+        self.line = line
 
 
 class _Ragged(Exception):
@@ -149,7 +215,7 @@ def _parse(text: Text, head: list[list[str]], width: int, decimal: str | None) -
     careful = {
         c
         for row in head
-        for c, cell in enumerate(row)
+        for c, cell in enumerate(row[:width])
         if is_code(cell.strip()) or cell.lower() in ("true", "false") or (unsure and "." in cell)
     }
     signs = any("+" in row for row in head)  # Beside "+", a dash is a value.
@@ -173,12 +239,12 @@ def _parse(text: Text, head: list[list[str]], width: int, decimal: str | None) -
     return body.copy() if width > 100 else body  # A copy joins the columns into a few blocks.
 
 
-def _is_padded(grid: Grid) -> bool:
+def _is_padded(header: list[str] | None, body: bytes) -> bool:
     """Whether doubled tabs only line columns up: rows differ in length, but not in filled cells."""
-    lengths, sizes = set(), {sum(map(bool, grid.header))} if grid.header else set()
-    for row in filter(any, grid.spelled(np.arange(len(grid.body)))):
+    lengths, sizes = set(), set()
+    for row in filter(any, chain([header or []], Text(body, "\t").rows())):
         lengths.add(len(row))
         sizes.add(sum(map(bool, row)))
         if len(sizes) > 1:
             return False
-    return len(lengths | ({len(grid.header)} if grid.header else set())) > 1
+    return len(lengths) > 1

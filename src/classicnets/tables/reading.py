@@ -1,7 +1,7 @@
 """Opening a table of any kind."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,18 @@ import pandas as pd
 
 from classicnets.tables.cells import Gaps, fold, spell
 from classicnets.tables.delimited import split_delimited
+from classicnets.tables.grid import Above
 from classicnets.tables.header import MOST_COLUMNS
+from classicnets.tables.parquet import PARQUET, bytes_in_memory, open_parquet
 from classicnets.tables.table import ORIGIN, Options, Table, counted, listed, quoted
 from classicnets.tables.tidying import tidy
-from classicnets.tables.typed import open_arff, open_npy, open_parquet
+from classicnets.tables.typed import open_arff, open_npy
 from classicnets.tables.workbook import split_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-TYPED = {".arff": open_arff, ".npy": open_npy, ".parquet": open_parquet, ".pq": open_parquet}
+TYPED = (".arff", ".npy", *PARQUET)
 MARKS = {"point": ".", "comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
+LARGE_BYTES, BLOCK_BYTES = 2**27, 2**23
 
 Markers = str | float | Iterable[str | float]
 
@@ -33,7 +36,7 @@ def read_table(
     decimal: str | None = None,
     header: int | None = None,
 ) -> pd.DataFrame:
-    """Read CSV or one of its relatives, a workbook, ARFF, npy or Parquet.
+    """Read CSV or one of its relatives, a workbook, ARFF, npy, or a file or folder of Parquet.
 
     Titles, empty rows, units and totals are left out. Where a file could mean two things, the
     error names the line and the option that settles it.
@@ -57,9 +60,24 @@ def read_table(
     ).frame
 
 
-def open_table(
+def open_table(path: str | os.PathLike[str], **options: Any) -> Table:
+    """As `read_table`, with notes on what was assumed and the means to write the rows back."""
+    [table] = open_blocks(path, whole=True, **options)
+    return table
+
+
+def is_large(path: Path) -> bool:
+    """Whether this table can be read in blocks, and is large enough to need it."""
+    kind = path.suffix.lower()
+    if path.is_dir() or (kind in PARQUET and path.is_file()):
+        return bytes_in_memory(path) > LARGE_BYTES
+    return kind not in (*TYPED, *WORKBOOKS) and path.stat().st_size > LARGE_BYTES
+
+
+def open_blocks(
     path: str | os.PathLike[str],
     *,
+    whole: bool = False,
     sheet: str | int | None = None,
     missing: Markers = (),
     encoding: str | None = None,
@@ -67,10 +85,11 @@ def open_table(
     decimal: str | None = None,
     header: int | None = None,
     earlier: Mapping[str, Any] | None = None,
-) -> Table:
-    """As `read_table`, with notes on what was assumed and the means to write the rows back.
+) -> Iterator[Table]:
+    """A table in blocks, whose rows are numbered through. They share one list of notes.
 
     Args:
+        whole: Give one block, however large.
         earlier: A `TableModel`'s ``reading_``. Its gap markers apply again, and the rest settles
             only what this file leaves open.
     """
@@ -86,43 +105,57 @@ def open_table(
         earlier=earlier,
     )
     _check(options, path)
-    if (kind := path.suffix.lower()) in TYPED:
-        table = TYPED[kind](path, options)
-    else:
-        split = split_workbook if kind in WORKBOOKS else split_delimited
-        table = tidy(split(path, options), path.name, options)
-    rows, columns = table.frame.shape
-    if not rows or not columns:
-        raise ValueError(f"{path.name} has no rows.")
-    table = _without_markers(table, options)
-    table.notes.insert(
-        0, f"Read {counted(rows, 'row')} and {counted(columns, 'column')} from {path.name}."
-    )
-    _record_origin(table.frame, path, options)
-    return table
+    above, notes = Above(), [""]
+    for table in _tables(path, options, None if whole else BLOCK_BYTES, above):
+        if table is None or table.frame.empty:
+            notes[1:] = above.notes.values()
+            continue
+        table = _without_markers(table, options, above)
+        _record_origin(table.frame, path, options, above.rows)
+        rows, columns = table.frame.shape
+        table.frame.index = pd.RangeIndex(above.rows, above.rows + rows)
+        above.rows += rows
+        size = f"Read {counted(above.rows, 'row')} and {counted(columns, 'column')}"
+        notes[:] = [f"{size} from {path.name}.", *above.notes.values()]
+        yield replace(table, notes=notes)
+    if not above.rows:
+        but = "" if path.is_dir() or path.suffix.lower() in TYPED else "a header, but "
+        raise ValueError(f"{path.name} has {but}no rows.")
 
 
-def _record_origin(frame: pd.DataFrame, path: Path, options: Options) -> None:
+def _tables(path: Path, options: Options, size: int | None, above: Above) -> Iterable[Table | None]:
+    kind = path.suffix.lower()
+    if path.is_dir() or kind in PARQUET:
+        return open_parquet(path, size)
+    if kind in TYPED:
+        return [(open_arff if kind == ".arff" else open_npy)(path, options)]
+    if kind in WORKBOOKS:
+        return [tidy(split_workbook(path, options), path.name, options, above)]
+    return (tidy(grid, path.name, options, above) for grid in split_delimited(path, options, size))
+
+
+def _record_origin(frame: pd.DataFrame, path: Path, options: Options, rows_above: int) -> None:
     """Leave on the frame what a `TableModel` needs for its messages and for later files."""
     origin = frame.attrs.setdefault(ORIGIN, {})
     said = {name: value for name, value in vars(options).items() if value not in (None, ())}
     del said["earlier"]
     if options.header:
         said["names"] = [fold(name) for name in frame.columns[:MOST_COLUMNS]]
-    origin.update(file=path.name, reading=origin.get("reading", {}) | said)
+    origin.update(file=path.name, rows_above=rows_above, reading=origin.get("reading", {}) | said)
 
 
-def _without_markers(table: Table, options: Options) -> Table:
+def _without_markers(table: Table, options: Options, above: Above) -> Table:
     """The table with the user's gap markers as NaN, however a cell spells -200."""
     if not options.missing:
         return table
     marked = table.frame.isin([*options.missing, *Gaps(options.missing).numbers])
-    note = f"Read {listed(options.missing)} as a gap."
-    return replace(table, frame=table.frame.mask(marked), notes=[*table.notes, note])
+    above.note(f"Read {listed(options.missing)} as a gap.")
+    return replace(table, frame=table.frame.mask(marked))
 
 
 def _check(options: Options, path: Path) -> None:
-    path.open("rb").close()  # Python's own errors name a missing file best.
+    if not path.is_dir():
+        path.open("rb").close()  # Python's own errors name a missing file best.
     if options.decimal not in (None, ".", ","):
         raise ValueError(f"The decimal mark is point or comma, not {quoted(options.decimal)}.")
     mark = options.separator

@@ -1,6 +1,8 @@
 """Whether a column of text holds numbers. Each distinct cell is looked at once."""
 
+import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +14,7 @@ from classicnets.tables import cells
 from classicnets.tables.cells import Gaps
 
 FEW = 10  # distinct values that could be a short list of codes
+_LIMITS = "<>=≤≥~ "
 
 
 class TextColumn:
@@ -27,10 +30,14 @@ class TextColumn:
         self.codes, distinct = pd.factorize(values)
         self._distinct: list[Any] = [*distinct.tolist(), ""]
         self.codes[self.codes < 0] = len(distinct)
-        self.texts = np.array([cells.unguard(cells.spell(v)) for v in self._distinct], object)
+        self.texts = np.array(_spelled(self._distinct), object)
         self.counts = np.bincount(self.codes, minlength=len(self.texts))
-        self.folded = np.array([cells.fold(text) for text in self.texts], object)
-        self.is_gap = np.array([text in self.gaps.words for text in self.folded])
+        # One call folds them all, which matters where a million cells differ.
+        self._joined = cells.fold("\0".join(self.texts))
+        folded = self._joined.split("\0")
+        whole = len(folded) == len(self.texts)
+        self.folded = np.array(folded if whole else [*map(cells.fold, self.texts)], object)
+        self.is_gap = _where(self.gaps.words.__contains__, self.folded)
         if "+" in self.texts:  # a test's result, or a grade
             self.is_gap &= ~np.isin(self.texts, ["-", "--"])
         self.unit, self._units = "", 0
@@ -64,13 +71,13 @@ class TextColumn:
     @cached_property
     def is_word(self) -> Mask:
         """Which distinct cells could be neither numbers nor gaps in a column of numbers."""
-        vague = np.array([text in cells.GAPS_AMONG_NUMBERS for text in self.folded])
+        vague = _where(cells.GAPS_AMONG_NUMBERS.__contains__, self.folded)
         return np.asarray(~(self.is_number | self.is_gap | vague))
 
     @cached_property
     def holds_numbers(self) -> bool:
         """Whether this is a column of numbers, perhaps with stray text in it."""
-        if not any(map(cells.read_number, self.texts[:: len(self.texts) // 500 + 1])):
+        if self._is_plainly_text():
             return False
         numbers, words = self.counts[self.is_number], self.counts[self.is_word]
         spelled = self.texts[self.is_number]
@@ -80,7 +87,7 @@ class TextColumn:
             return True
         if len(words) > FEW and words.sum() > 0.1 * numbers.sum():
             # Ticket numbers, unless the words are limits such as <0.5, or in a second unit.
-            trimmed = (text.lstrip("<>=≤≥~ ") for text in self.texts[self.is_word][:200])
+            trimmed = (text.lstrip(_LIMITS) for text in self.texts[self.is_word][:200])
             return self._units <= 3 and bool(
                 np.mean([bool(cells.read_number(t)) for t in trimmed]) > 0.8
             )
@@ -88,6 +95,25 @@ class TextColumn:
             whole = self.readings["."][self.is_number] % 1 == 0
             return not whole.all() and numbers.sum() >= words.sum()  # doors: 2, 3, 4, 5more
         return bool(numbers.sum() >= words.sum() or (len(numbers) > FEW and len(words) <= 3))
+
+    def _is_plainly_text(self) -> bool:
+        """Whether a sample is enough to rule numbers out."""
+        sample = self.texts[:: len(self.texts) // 500 + 1]
+        if not any(map(cells.read_number, sample)):
+            return True
+        if len(self.texts) <= max(1000, len(self.codes) / 2):
+            return False
+        share = np.mean([bool(cells.read_number(text.lstrip(_LIMITS))) for text in sample])
+        codes = any(map(cells.is_code, sample)) and "".join(self.texts[~self.is_gap]).isdecimal()
+        return bool(codes or share < 0.2)
+
+    def mentions(self, words: Iterable[str]) -> bool:
+        """Whether any cell has one of these folded words in it."""
+        return any(word in self._joined for word in words)
+
+    def matching(self, pattern: re.Pattern[str]) -> Mask:
+        """The rows whose cell begins with the pattern."""
+        return np.asarray(_where(pattern.match, self.texts)[self.codes])
 
     def needed_mark(self) -> str | None:
         """The decimal mark with which more cells are numbers, if either."""
@@ -118,3 +144,12 @@ class TextColumn:
         words = self.texts.copy()
         words[self.is_gap] = None
         return np.asarray(words[self.codes])
+
+
+def _spelled(values: list[Any]) -> list[str]:
+    texts = values if set(map(type, values)) == {str} else list(map(cells.spell, values))
+    return list(map(cells.unguard if "'" in "".join(texts) else str.strip, texts))
+
+
+def _where(test: Callable[[str], object], texts: Vector) -> Mask:
+    return np.fromiter(map(bool, map(test, texts.tolist())), bool, len(texts))

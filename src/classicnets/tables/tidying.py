@@ -9,7 +9,7 @@ import pandas as pd
 
 from classicnets._types import Indices, Mask, Vector
 from classicnets.tables.cells import Gaps, unguard
-from classicnets.tables.grid import Grid
+from classicnets.tables.grid import Above, Grid
 from classicnets.tables.rows import find_other_rows, rows_with_cells
 from classicnets.tables.table import (
     ORIGIN,
@@ -25,21 +25,28 @@ from classicnets.tables.text_columns import TextColumn
 _TO_POINT = str.maketrans(",", ".", ".")
 
 
-def tidy(grid: Grid, file: str, options: Options) -> Table:
-    """Keep the rows that are data, and decide what each column holds."""
-    notes, filled = list(grid.notes), grid.body.notna().to_numpy()
-    rows, texts = _data_rows(grid, filled, file, options, notes)
+def tidy(grid: Grid, file: str, options: Options, above: Above) -> Table | None:
+    """Keep the rows that are data, and decide what each column holds. `None` if no row is."""
+    filled = grid.body.notna().to_numpy()
+    rows, texts = _data_rows(grid, filled, file, options, above)
+    if not rows.size:
+        return None
     lines = grid.lines[rows]
-    names = _name_columns(grid, filled[rows], lines, file, notes)
-    _check_short_rows(grid, rows[~filled[rows, max(names)]], max(names) + 1, file, notes)
+    names = above.names = above.names or _name_columns(grid, filled[rows], lines, file, above)
+    _check_unnamed(grid, filled[rows], lines, file, names)
+    _check_short_rows(grid, rows[~filled[rows, max(names)]], max(names) + 1, file, above)
 
     numeric = {c: column for c, column in texts.items() if c in names and column.holds_numbers}
-    marks = _decimal_marks(numeric, grid, options, lines, file)
-    read, strays = _read_texts(texts, marks)
-    odd_cells = {names[c]: [int(lines[row]), cell] for c, (row, cell) in strays.items()}
+    marks = _decimal_marks(numeric, grid, options, lines, file, above)
+    read, strays = _read_texts(texts, marks, above)
+    odd_cells = {
+        names[c]: [int(lines[row]), cell] for c, (row, cell) in strays.items() if c in names
+    }
     for c, column in numeric.items():
         if column.unit and c not in strays:
-            notes.append(f"Read {quoted(names[c])} as numbers in {quoted(column.unit)}.")
+            above.note(f"Read {quoted(names[c])} as numbers in {quoted(column.unit)}.")
+    plain = set(np.flatnonzero(filled[rows].any(axis=0)).tolist()) - texts.keys()
+    above.units = dict.fromkeys(plain, "") | above.units
 
     frame = grid.body.drop(columns=list(read))
     frame = frame if len(rows) == len(frame) else frame.iloc[rows].reset_index(drop=True)
@@ -50,35 +57,44 @@ def tidy(grid: Grid, file: str, options: Options) -> Table:
     parsed = grid.decimal if grid.separator else None
     commas = [c for c in names if marks.get(c, None if c in texts else parsed) == ","]
     if commas := [c for c in commas if c not in strays]:
-        notes.append("The decimal mark is a comma.")
+        above.note("The decimal mark is a comma.")
     frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": {"decimal": ","} if commas else {}}
     records = partial(_records, grid, rows, list(names), commas, Gaps(options.missing))
     whole = frame.shape == grid.body.shape and not commas
-    return Table(frame, notes, records, grid.verbatim if whole else None)
+    return Table(frame, [], records, grid.verbatim if whole else None)
 
 
 def _data_rows(
-    grid: Grid, filled: Mask, file: str, options: Options, notes: list[str]
+    grid: Grid, filled: Mask, file: str, options: Options, above: Above
 ) -> tuple[Indices, dict[int, TextColumn]]:
     """The rows to keep, and their cells in the columns that the library left as text."""
+    for note in grid.notes:
+        above.note(note)
     rows = rows_with_cells(grid, filled)
-    if blank := len(filled) - len(rows):
-        notes.append(f"Skipped {counted(blank, 'empty row')}.")
-    if rows.size:
-        texts = _text_columns(grid, rows, options)
-        other, remarks = find_other_rows(grid, rows, filled[rows], texts, file)
-        notes += remarks
-        rows = rows[~other]
+    if len(rows) < len(filled):
+        blank, _ = above.meet("blank", np.delete(grid.lines, rows))
+        above.notes["blank"] = f"Skipped {counted(blank, 'empty row')}."
     if not rows.size:
-        raise ValueError(f"{file} has a header, but no rows.")
-    return rows, _text_columns(grid, rows, options) if other.any() else texts
+        return rows, {}
+    texts = _text_columns(grid, rows, options)
+    other = find_other_rows(grid, rows, filled[rows], texts, file, above)
+    return rows[~other], _text_columns(grid, rows[~other], options) if other.any() else texts
 
 
 def _read_texts(
-    texts: dict[int, TextColumn], marks: dict[int, str]
+    texts: dict[int, TextColumn], marks: dict[int, str], above: Above
 ) -> tuple[dict[int, Any], dict[int, tuple[int, str]]]:
     """Each column's numbers, if it has a decimal mark, or its words; and the first stray cells."""
-    strays = {c: stray for c, mark in marks.items() if (stray := texts[c].first_stray(mark))}
+    strays = {}
+    for c, column in texts.items():
+        if c in marks and above.units.setdefault(c, column.unit) != column.unit:
+            stray = column.first(column.is_number)
+        elif c in marks or c in above.units:
+            stray = column.first_stray(marks.get(c, "."))
+        else:
+            continue
+        if stray:
+            strays[c] = stray
     read = {
         c: _whole_if_possible(column.numbers(marks[c]))
         if c in marks and c not in strays
@@ -102,7 +118,7 @@ def _records(
         yield row if width == len(kept) else [row[c] for c in kept]
 
 
-def _check_short_rows(grid: Grid, rows: Indices, width: int, file: str, notes: list[str]) -> None:
+def _check_short_rows(grid: Grid, rows: Indices, width: int, file: str, above: Above) -> None:
     """Some programs leave out the last cells if they are empty. Between spaces, any may be gone."""
     if grid.is_even:
         return
@@ -116,9 +132,10 @@ def _check_short_rows(grid: Grid, rows: Indices, width: int, file: str, notes: l
             f"{file}, line {short[0]} has fewer than {width} cells. Write NA for a gap."
         )
     if short:
-        notes.append(
-            f"Found {counted(len(short), 'row')} with fewer than {width} cells, the first on line "
-            f"{short[0]}. The last cells count as gaps."
+        count, line = above.meet("short", np.array(short))
+        above.notes["short"] = (
+            f"Found {counted(count, 'row')} with fewer than {width} cells, the first on line "
+            f"{line}. The last cells count as gaps."
         )
 
 
@@ -132,7 +149,7 @@ def _text_columns(grid: Grid, rows: Indices, options: Options) -> dict[int, Text
 
 
 def _name_columns(
-    grid: Grid, filled: Mask, lines: Indices, file: str, notes: list[str]
+    grid: Grid, filled: Mask, lines: Indices, file: str, above: Above
 ) -> dict[int, str]:
     """The name of each column that has a name or a cell, by its position in the file."""
     counts = filled.sum(axis=0)
@@ -147,26 +164,42 @@ def _name_columns(
         header.insert(0, "")
     header += [""] * (len(counts) - len(header))
     kept = [c for c, count in enumerate(counts.tolist()) if count or header[c]]
+    if not (grid.header or grid.is_last):  # A later block may fill the columns between.
+        kept = list(range(last + 1))
     if not kept:
         raise ValueError(f"{file} has no rows.")
     share = counts[last] / max(len(lines), 1)
     if grid.separator and last and not header[last] and share < (0.5 if grid.header else 0.05):
-        raise ValueError(
-            f"{file}, line {lines[filled[:, last].argmax()]} has more cells than the "
-            f"{'header' if grid.header else 'other lines'}. If a cell holds "
-            f"{quoted(grid.separator)}, put it in quotes."
-        )
+        raise _too_many_cells(grid, lines[filled[:, last].argmax()], file)
     if empty := len(counts) - len(kept):
-        notes.append(f"Skipped {counted(empty, 'empty column')}.")
+        above.note(f"Skipped {counted(empty, 'empty column')}.")
     names, taken, seen = {}, set(header), set()
     for position, c in enumerate(kept):
         names[c] = name = header[c]
         if not name or name in seen:
             names[c] = free_name(name or name_of_position(position), taken)
             if name:
-                notes.append(f"The name {quoted(name)} came again, and is now {quoted(names[c])}.")
+                above.note(f"The name {quoted(name)} came again, and is now {quoted(names[c])}.")
         seen.add(name)
     return names
+
+
+def _check_unnamed(
+    grid: Grid, filled: Mask, lines: Indices, file: str, names: dict[int, str]
+) -> None:
+    """A later block must have no cells in columns that the first one left out."""
+    if unnamed := set(np.flatnonzero(filled.any(axis=0)).tolist()) - names.keys():
+        line = lines[filled[:, max(unnamed)].argmax()]
+        if max(unnamed) > max(names):
+            raise _too_many_cells(grid, line, file)
+        raise ValueError(f"{file}, line {line} has a cell in a column with no name. Give it one.")
+
+
+def _too_many_cells(grid: Grid, line: int, file: str) -> ValueError:
+    return ValueError(
+        f"{file}, line {line} has more cells than the {'header' if grid.header else 'other lines'}"
+        f". If a cell holds {quoted(grid.separator)}, put it in quotes."
+    )
 
 
 def _are_row_names(column: pd.Series) -> bool:
@@ -176,13 +209,18 @@ def _are_row_names(column: pd.Series) -> bool:
 
 
 def _decimal_marks(
-    columns: dict[int, TextColumn], grid: Grid, options: Options, lines: Indices, file: str
+    columns: dict[int, TextColumn],
+    grid: Grid,
+    options: Options,
+    lines: Indices,
+    file: str,
+    above: Above,
 ) -> dict[int, str]:
     """Each column's decimal mark: the one that its cells need, or else the file's."""
     if options.decimal:
         return dict.fromkeys(columns, options.decimal)
-    needed = {c: column.needed_mark() for c, column in columns.items()}
-    usual = grid.decimal or next(filter(None, needed.values()), None)
+    needed = {c: above.marks.get(c) or column.needed_mark() for c, column in columns.items()}
+    usual = grid.decimal or next(filter(None, [*above.marks.values(), *needed.values()]), None)
     usual = usual or options.earlier.get("decimal") or ("." if grid.separator == "," else None)
     for c, column in columns.items():
         doubt = None if usual or needed[c] else column.first_doubtful()
@@ -191,7 +229,9 @@ def _decimal_marks(
                 f"{file}, line {lines[doubt[0]]}: the mark in {quoted(doubt[1])} could separate "
                 "decimals or thousands. Pass --decimal point or --decimal comma."
             )
-    return {c: needed[c] or usual or "." for c in columns}
+    marks = {c: needed[c] or usual or "." for c in columns}
+    above.marks |= {c: marks[c] for c, column in columns.items() if column.first_doubtful()}
+    return marks
 
 
 def _looks_grouped(column: TextColumn) -> bool:

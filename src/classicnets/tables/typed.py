@@ -1,4 +1,4 @@
-"""Files that say for themselves what their columns are: ARFF, npy and Parquet."""
+"""Files that say for themselves what their columns are: ARFF and npy."""
 
 import csv
 import re
@@ -9,7 +9,6 @@ from tokenize import TokenError
 import numpy as np
 import pandas as pd
 
-from classicnets._extras import require
 from classicnets.tables.cells import Gaps, spell
 from classicnets.tables.delimited import read_text
 from classicnets.tables.table import Options, Table, counted, free_name, name_of_position, quoted
@@ -24,25 +23,14 @@ def open_npy(path: Path, options: Options) -> Table:
     except (ValueError, EOFError, SyntaxError, TokenError, OverflowError, TypeError) as error:
         raise ValueError(f"{path.name} cannot be read as an array: {error}.") from error
     if array.dtype.names and array.ndim == 1:
-        return _table(pd.DataFrame(array))
+        return table_of(pd.DataFrame(array))
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufU":
         raise ValueError(
             f"{path.name} holds {array.dtype} values of shape {array.shape}. "
             "A table is rows and columns of real numbers."
         )
     frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False), copy=False)
-    return _table(frame.rename(columns=name_of_position))
-
-
-def open_parquet(path: Path, options: Options) -> Table:
-    """A Parquet file, with any named index as columns."""
-    arrow = require("pyarrow", "Reading Parquet")
-    try:
-        frame = pd.read_parquet(path)
-    except (arrow.ArrowException, OSError) as error:
-        raise ValueError(f"{path.name} cannot be read as Parquet: {error}") from error
-    named = any(name is not None for name in frame.index.names)
-    return _table(frame.reset_index(drop=not named, allow_duplicates=True))
+    return table_of(frame.rename(columns=name_of_position))
 
 
 def open_arff(path: Path, options: Options) -> Table:
@@ -74,7 +62,7 @@ def open_arff(path: Path, options: Options) -> Table:
             frame[column] = numbers
         elif kind.startswith("{"):
             frame[column] = frame[column].astype("category")
-    table = _table(frame.set_axis(names, axis=1))
+    table = table_of(frame.set_axis(names, axis=1))
     return Table(table.frame, table.notes, lambda: map(list, rows.values()))
 
 
@@ -97,7 +85,8 @@ def _arff_row(line: str, width: int, place: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def _table(source: pd.DataFrame) -> Table:
+def table_of(source: pd.DataFrame) -> Table:
+    """A frame that needs no tidying, as a table."""
     taken: set[str] = set()
     names = [free_name(str(name).strip(), taken) for name in source.columns]
     source = source.set_axis(names, axis=1)

@@ -1,6 +1,11 @@
 """One worksheet of a workbook."""
 
+import re
+import zipfile
+from contextlib import suppress
+from functools import partial, reduce
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -11,12 +16,16 @@ from classicnets.tables.grid import Grid
 from classicnets.tables.header import HEAD_ROWS, find_start
 from classicnets.tables.table import Options, listed, quoted
 
+MOST_SPARSE_CELLS = 2**25  # A sheet is read as one rectangle, however little of it is filled.
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+
 
 def split_workbook(path: Path, options: Options) -> Grid:
     """Split the chosen worksheet, or the only filled one, into a header and a body."""
     try:
         with path.open("rb") as file:
-            sheet = _choose(calamine.CalamineWorkbook.from_filelike(file), path.name, options)
+            sheet = _choose(calamine.CalamineWorkbook.from_filelike(file), path, options)
     except calamine.CalamineError as error:
         raise ValueError(f"{path.name} cannot be read as a workbook: {error}.") from error
     rows = sheet.to_python(skip_empty_area=False)
@@ -36,16 +45,19 @@ def split_workbook(path: Path, options: Options) -> Grid:
     )
 
 
-def _choose(book: calamine.CalamineWorkbook, file: str, options: Options) -> calamine.CalamineSheet:
+def _choose(
+    book: calamine.CalamineWorkbook, path: Path, options: Options
+) -> calamine.CalamineSheet:
+    file = path.name
     kinds = {sheet.name: sheet for sheet in book.sheets_metadata}
     names = [name for name in kinds if kinds[name].typ == calamine.SheetTypeEnum.WorkSheet]
     if options.sheet is not None:
         if name := _find(options.sheet, names):
-            return _load(book, name)
+            return _load(book, path, name)
         raise ValueError(
             f"{file} has no worksheet {quoted(options.sheet)}. It has {listed(names, 30)}."
         )
-    filled = {name: sheet for name in names if (sheet := _load(book, name)).height}
+    filled = {name: sheet for name in names if (sheet := _load(book, path, name)).height}
     if not filled:
         raise ValueError(f"{file} is empty.")
     if len(filled) == 1:
@@ -57,8 +69,42 @@ def _choose(book: calamine.CalamineWorkbook, file: str, options: Options) -> cal
     )
 
 
-def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+def _load(book: calamine.CalamineWorkbook, path: Path, name: str) -> calamine.CalamineSheet:
+    # Only xlsx can be measured beforehand. What is wrong with any other file, calamine will say.
+    with (
+        suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError),
+        zipfile.ZipFile(path) as xlsx,
+    ):
+        _check_extent(xlsx, name, path.name)
     return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _check_extent(xlsx: zipfile.ZipFile, name: str, file: str) -> None:
+    sheets = ElementTree.fromstring(xlsx.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    keys = {s.get("name"): s.get(key) for s in sheets for key in s.attrib if key.endswith("}id")}
+    links = ElementTree.fromstring(xlsx.read("xl/_rels/workbook.xml.rels"))
+    target = {link.get("Id"): link.get("Target", "") for link in links}[keys[name]]
+    with xlsx.open(target[1:] if target.startswith("/") else f"xl/{target}") as sheet:
+        declared = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(2**12))
+        if declared and _number(declared[1]) * int(declared[2]) <= MOST_SPARSE_CELLS:
+            return
+        sheet.seek(0)  # Formats alone can stretch the declared size, so the cells must decide.
+        filled, last_row, columns = 0, 0, {b"A"}
+        for piece in iter(partial(sheet.read, 2**24), b""):
+            cells = _FILLED_CELL.findall(piece)
+            filled, last_row = filled + len(cells), int(cells[-1][1]) if cells else last_row
+            columns.update(column for column, _ in cells)
+    last_column = max(columns, key=_number)
+    if _number(last_column) * last_row > max(MOST_SPARSE_CELLS, 10 * filled):
+        raise ValueError(
+            f"{file}: the worksheet {quoted(name)} reaches column {last_column.decode()} and row "
+            f"{last_row}, but is nearly all empty. Delete the cells that lie far from the table."
+        )
+
+
+def _number(column: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return reduce(lambda number, letter: 26 * number + letter - ord("@"), column, 0)
 
 
 def _find(wanted: str | int | None, names: list[str]) -> str | None:

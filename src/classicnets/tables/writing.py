@@ -16,23 +16,35 @@ CELLS_PER_BLOCK = 2**18
 
 
 def write_rows(table: Table, added: pd.DataFrame, stream: TextIO) -> None:
-    """Write CSV: every row of `table` as it came, and then its cells of `added`.
+    """Write a whole table as CSV. Open a file for this with ``encoding="utf-8", newline=""``."""
+    write_header(table, added, stream, is_ascii(table.frame))
+    write_body(table, added, stream)
 
-    Open a file for this with ``encoding="utf-8", newline=""``.
-    """
+
+def is_ascii(frame: pd.DataFrame) -> bool:
+    """Whether all of a frame's names and cells are."""
+    texts = [map(str, frame.columns), *_distinct_texts(frame).values()]
+    return all("".join(some).isascii() for some in texts)
+
+
+def write_header(table: Table, added: pd.DataFrame, stream: TextIO, only_ascii: bool) -> None:
+    """The table's names and then the added ones. `only_ascii` speaks for all its blocks."""
+    own = table.frame.columns
+    if not (only_ascii and is_ascii(added)) and not stream.isatty():
+        stream.write("\ufeff")  # Without this mark, Excel takes UTF-8 for a local code page.
+    names = [*own, *_added_names(own, map(str, added.columns))]
+    stream.write(_lines([list(map(guard, names))])[0] + "\n")
+
+
+def write_body(table: Table, added: pd.DataFrame, stream: TextIO) -> None:
+    """Every row of a table, or of one block, as it came and then with its cells of `added`."""
     frame = table.frame
     if len(added) != len(frame):
         raise ValueError(f"The table has {len(frame):,} rows, and the answers {len(added):,}.")
-    names = [*frame.columns, *_added_names(frame.columns, map(str, added.columns))]
-    own_texts, added_texts = _distinct_texts(frame), _distinct_texts(added)
-    texts = [names, *own_texts.values(), *added_texts.values()]
-    if not all("".join(some).isascii() for some in texts) and not stream.isatty():
-        stream.write("\ufeff")  # Without this mark, Excel takes UTF-8 for a local code page.
-    stream.write(_lines([list(map(guard, names))])[0] + "\n")
-
+    own_texts, width = _distinct_texts(frame), frame.shape[1] + added.shape[1]
     risky = [c for c, some in own_texts.items() if any(map(FORMULA.match, some))]
     verbatim = table.verbatim() if table.verbatim and not risky else None
-    records, step = table.records(), CELLS_PER_BLOCK // len(names) + 1
+    records, step = table.records(), CELLS_PER_BLOCK // width + 1
     for start in range(0, len(frame), step):
         if verbatim:
             own = [line.removesuffix("\n") for line in islice(verbatim, step)]
@@ -41,7 +53,7 @@ def write_rows(table: Table, added: pd.DataFrame, stream: TextIO) -> None:
             for c, row in product(risky, rows):
                 row[c] = guard(row[c])
             own = _lines(rows)
-        answers = [_spelled(column) for _, column in added.iloc[start : start + step].items()]
+        answers = [as_csv_cells(column) for _, column in added.iloc[start : start + step].items()]
         stream.write("\n".join(map(",".join, zip(own, *answers, strict=True))) + "\n")
 
 
@@ -72,7 +84,8 @@ def _distinct_texts(frame: pd.DataFrame) -> dict[int, list[str]]:
     }
 
 
-def _spelled(column: pd.Series) -> list[str]:
+def as_csv_cells(column: pd.Series) -> list[str]:
+    """Each value as it stands between the commas."""
     if column.dtype.kind == "f":
         # Seven digits are all that float32 has, and the next ones differ between machines.
         form = "{:.7g}" if column.dtype == np.float32 else "{:.12g}"
