@@ -111,7 +111,7 @@ def test_a_full_disk_leaves_earlier_outputs_whole(command, data, tmp_path, monke
 
     command("fit", "som", data, "--out", tmp_path / "out")
     before = contents(tmp_path / "out")
-    monkeypatch.setattr("classicnets.tables.write_rows", fail)
+    monkeypatch.setattr("classicnets.tables.source.write_body", fail)
     done = command("fit", "som", data, "--shape", "3x3", "--out", tmp_path / "out")
     assert done.status == 2
     assert "No space left" in done.err

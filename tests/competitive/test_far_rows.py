@@ -67,17 +67,6 @@ def test_a_mapped_file_is_never_all_in_memory(tmp_path):
     assert float(done.stdout) < rows.nbytes / 2**20 / 2
 
 
-@pytest.fixture(scope="module")
-def client():
-    distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
-    with (
-        distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
-        distributed.Client(cluster) as client,
-    ):
-        yield client
-
-
 def spread(rows):
     return pytest.importorskip("dask.array").from_array(rows, chunks=(1100, 4))
 

@@ -110,3 +110,13 @@ def test_a_table_with_nothing_to_learn(frame, message):
 )
 def test_classes_are_told_from_numbers(values, kind):
     assert target_kind(pd.Series(values)) == kind
+
+
+@pytest.mark.parametrize("rows", [count[::2], count[::7], random.permutation(ROWS)[:12]])
+def test_a_counter_is_known_in_any_share_of_the_rows(rows):
+    assert roles(beside_a_number("n", count + 1).iloc[rows])["n"] == "ignored"
+
+
+def test_a_counter_is_known_in_a_shuffled_share_of_an_array():
+    rows = beside_a_number("n", count).to_numpy()[random.permutation(ROWS)[:45]]
+    assert roles(rows)["column_1"] == "ignored"

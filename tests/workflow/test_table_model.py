@@ -99,7 +99,7 @@ def test_new_rows_are_matched_by_name(flats):
     new = pd.DataFrame({" ZONE": ["West", "east"], "extra": 0, "Area": ["50", "60"]})
     share = (flats["zone"] == "west").mean()
     np.testing.assert_allclose(model.predict(new), [5700, 5600 + 200 * share], rtol=1e-5)
-    assert '"east"' in model.surprises(new)[0]
+    assert list(model.encoder_.unseen(new).values()) == [["east"]]
     with pytest.raises(ValueError, match='lacks 1 column that the model uses: "area"'):
         model.predict(new.drop(columns="Area"))
 

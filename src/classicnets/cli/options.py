@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 if TYPE_CHECKING:
-    from classicnets.tables import Table
+    from classicnets.tables.source import Source
 
 
 @Parameter(name="*", group="Reading the table")
@@ -32,16 +32,24 @@ class Reading:
     decimal: str | None = None
     header: int | None = None
 
-    def open(self, path: Path, earlier: Mapping[str, Any] | None = None) -> "Table":
-        """Read the table. `earlier` is a fitted `TableModel`'s ``reading_``."""
-        from classicnets.tables import open_table
+    def open(
+        self, path: Path, earlier: Mapping[str, Any] | None = None, *, may_cut: bool = False
+    ) -> "Source":
+        """Read the table, unless it is large and the work `may_cut` it into blocks.
+
+        Args:
+            earlier: A fitted `TableModel`'s ``reading_``.
+        """
+        from classicnets.tables.source import Source
 
         given = {name: value for name, value in vars(self).items() if value is not None}
-        return open_table(path, **given, earlier=earlier)
+        return Source(path, may_cut, **given, earlier=earlier)
 
 
 def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
     """Stop before any work if writing `output` would destroy one of the inputs."""
     for path in inputs:
-        if output.is_file() and path.exists() and output.samefile(path):
+        part = path.is_dir() and output.suffix in (".parquet", ".pq")
+        inside = part and output.resolve().is_relative_to(path.resolve())
+        if inside or (output.is_file() and path.exists() and output.samefile(path)):
             raise ValueError(f"Writing {output} would overwrite the input. Choose another --out.")

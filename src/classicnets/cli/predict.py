@@ -2,12 +2,19 @@
 
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from cyclopts import Parameter
 
 from classicnets.cli.options import Reading, refuse_to_overwrite
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_UNSEEN = 8
 
 
 def predict(
@@ -26,25 +33,60 @@ def predict(
         out: The CSV file to write. The default is standard output.
     """
     from classicnets._core.training import announce_compiling
-    from classicnets.formats.atomic import replacing
+    from classicnets.feedforward.elman import ElmanRegressor
     from classicnets.formats.model_file import load
-    from classicnets.tables import write_rows
-    from classicnets.workflow.answers import annotate_bare
-    from classicnets.workflow.table_model import TableModel
 
     if out is not None:
         refuse_to_overwrite(out, data, model_file)
     model = load(model_file)
-    whole = isinstance(model, TableModel)
-    table = (reading or Reading()).open(data, model.reading_ if whole else None)
-    with announce_compiling():
-        added = model.annotate(table.frame) if whole else annotate_bare(model, table.frame)
-    for note in model.surprises(table.frame) if whole else ():
-        print(note, file=sys.stderr)
+    # A series' next value depends on all the rows before it.
+    remembers = isinstance(getattr(model, "model_", model), ElmanRegressor)
+    source = (reading or Reading()).open(
+        data, getattr(model, "reading_", None), may_cut=not remembers
+    )
+    answers = _Answers(model)
+    with announce_compiling(), _opened(out) as stream:
+        source.write(answers, stream)
+    answers.tell_of_unseen()
+
+
+class _Answers:
+    """Gives the added columns for each block, and remembers the categories that were new."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.unseen: dict[str, list[str]] = {}
+
+    def __call__(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        from classicnets.workflow.answers import annotate_bare
+        from classicnets.workflow.table_model import TableModel
+
+        if not isinstance(self.model, TableModel):
+            return annotate_bare(self.model, frame)
+        for name, values in self.model.encoder_.unseen(frame).items():
+            self.unseen[name] = sorted({*self.unseen.get(name, ()), *values})[: MOST_UNSEEN + 1]
+        return self.model.annotate(frame)
+
+    def tell_of_unseen(self) -> None:
+        from classicnets.tables.table import listed, quoted
+
+        for name, values in sorted(self.unseen.items()):
+            more = " and others" if len(values) > MOST_UNSEEN else ""
+            print(
+                f"Column {quoted(name)} has values that the model never saw, which count as gaps: "
+                f"{listed(values[:MOST_UNSEEN])}{more}.",
+                file=sys.stderr,
+            )
+
+
+@contextmanager
+def _opened(out: Path | None) -> Iterator[TextIO]:
+    from classicnets.formats.atomic import replacing
+
     if out is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
-        write_rows(table, added, sys.stdout)
+        yield sys.stdout
         return
     with replacing(out) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
-        write_rows(table, added, stream)
+        yield stream

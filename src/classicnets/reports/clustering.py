@@ -4,9 +4,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from classicnets._types import Indices, Matrix
+from classicnets._types import Matrix
 from classicnets.competitive.dbscan import DBSCAN
 from classicnets.competitive.kmeans import KMeans
 from classicnets.competitive.kohonen import KohonenLayer
@@ -15,31 +14,31 @@ from classicnets.competitive.silhouette import MOST_JUDGED, silhouette
 from classicnets.plot import clustering
 from classicnets.reports.page import Subject
 from classicnets.reports.parts import Findings, Grid, Headline, Part, Section, picture
-from classicnets.reports.profiles import cluster_cards, column_in, unusual_rows
+from classicnets.reports.profiles import cluster_cards, unusual_rows
+from classicnets.reports.tally import whole_numbers
 from classicnets.tables.table import counted, listed
 
 MOST_CENTRES, MOST_COLUMNS = 12, 60
 
 
 def findings(subject: Subject) -> Findings:
-    model, clusters = subject.model.model_, subject.added["cluster"].to_numpy(np.intp)
-    sizes = np.bincount(clusters[clusters >= 0])
+    model, sizes = subject.model.model_, subject.tally.sizes
     metrics: dict[str, Any] = {"clusters": np.count_nonzero(sizes), "sizes": sizes}
-    summary = f"{counted(len(clusters), 'row')} in {counted(metrics['clusters'], 'cluster')}."
+    summary = f"{counted(subject.tally.rows, 'row')} in {counted(metrics['clusters'], 'cluster')}."
     found = Findings("", summary, metrics, [Headline(f"{metrics['clusters']:,}", "Clusters")])
     found.sections.append(_overview(subject))
     if sizes.any():
         text = "Each card gives the averages that differ most from the whole table's."
-        cards = cluster_cards(subject, clusters)
+        cards = cluster_cards(subject)
         found.sections.append(Section("What sets each cluster apart", [text, cards]))
-    (_add_density if isinstance(model, DBSCAN) else _add_prototypes)(subject, clusters, found)
-    _add_agreement(subject, clusters, found)
+    (_add_density if isinstance(model, DBSCAN) else _add_prototypes)(subject, found)
+    _add_agreement(subject, found)
     return found
 
 
 def _overview(subject: Subject) -> Section:
     caption = "Each dot is a row, in the colour of its cluster."
-    if len(subject.frame) > clustering.MOST_POINTS:
+    if subject.tally.rows > clustering.MOST_POINTS:
         caption = f"A sample of {clustering.MOST_POINTS:,} rows, in the colours of their clusters."
     if isinstance(subject.model.model_, DBSCAN):
         caption += " Rings are border rows, and crosses are noise."
@@ -48,14 +47,14 @@ def _overview(subject: Subject) -> Section:
             " The axes are the two directions in which rows differ most, each with its share of "
             "the variation. Clusters that overlap here may be apart in another direction."
         )
-    draw = partial(clustering.cluster_scatter, subject.model, subject.frame)
+    draw = partial(clustering.cluster_scatter, subject.model, subject.tally.sample)
     return Section("The clusters", [picture(draw, caption, (6.8, 4.8))])
 
 
-def _add_prototypes(subject: Subject, clusters: Indices, found: Findings) -> None:
+def _add_prototypes(subject: Subject, found: Findings) -> None:
     model: KMeans | KohonenLayer = subject.model.model_
-    distances, outliers = subject.added["distance"].astype(float), subject.added["outlier"].sum()
-    score = _silhouette(subject, clusters)
+    tally, outliers = subject.tally, subject.tally.outliers
+    score = _silhouette(subject)
     if hasattr(model, "silhouettes_"):
         found.summary += " That number has the best silhouette of those tried."
     found.metrics |= {"silhouette": score, "outliers": outliers, "epochs": model.n_iter_}
@@ -63,20 +62,23 @@ def _add_prototypes(subject: Subject, clusters: Indices, found: Findings) -> Non
         meaning = "How distinct the clusters are. Over 0.5 is clear, and under 0.25 is weak."
         found.headlines.append(Headline(f"{score:.2f}", "Silhouette", meaning))
         found.summary += f" {_verdict(score)}"
-    if lost := int((clusters < 0).sum()):
+    if lost := tally.rows - tally.placed:
         found.summary += f" {counted(lost, 'row')} had nothing to match on, and got no cluster."
     meaning = "Rows that lie much further from their centre than most do."
     found.headlines.append(Headline(f"{outliers:,}", "Outliers", meaning))
 
     if isinstance(model, KMeans):
-        found.title, found.metrics["inertia"] = "k-means", float((distances**2).sum())
+        found.title, found.metrics["inertia"] = "k-means", tally.squared
         ending = (
             "until no centre moved" if model.stop_reason_ == "converged" else "without settling"
         )
         training = f"The run that was kept went on for {counted(model.n_iter_, 'epoch')}, {ending}."
     else:
         found.title, dead = "Kohonen layer", model.dead_units_.tolist()
-        found.metrics |= {"quantization_error": distances.mean(), "dead_units": dead}
+        found.metrics |= {
+            "quantization_error": tally.distance / max(tally.placed, 1),
+            "dead_units": dead,
+        }
         found.headlines.append(Headline(f"{len(dead):,}", "Dead units", "Units that win no row."))
         training = (
             f"{model.rule.capitalize()}'s rule ran for {counted(model.n_iter_, 'epoch')}. Units "
@@ -90,7 +92,7 @@ def _add_prototypes(subject: Subject, clusters: Indices, found: Findings) -> Non
         found.sections.append(_why_so_many(model))
     if not _on_sphere(model):  # There, a prototype is a direction, and not a typical row.
         text = "These rows are furthest from their centres. They are numbered from 1."
-        unusual = unusual_rows(subject, model.weights_, clusters, "its centre")
+        unusual = unusual_rows(subject, model.weights_, "its centre")
         found.sections += [_centres(subject), Section("The most unusual rows", [text, unusual])]
     parts: list[Part] = [training]
     if model.n_iter_ > 1:
@@ -103,12 +105,13 @@ def _on_sphere(model: Any) -> bool:
     return isinstance(model, KohonenLayer) and model._on_sphere
 
 
-def _silhouette(subject: Subject, clusters: Indices) -> float:
+def _silhouette(subject: Subject) -> float:
+    clusters = whole_numbers(subject.tally.answers["cluster"])
     model, placed = subject.model.model_, np.flatnonzero(clusters >= 0)
     chosen = np.random.default_rng(0).choice(placed, min(MOST_JUDGED, len(placed)), replace=False)
     if len(np.unique(clusters[chosen])) < 2:
         return np.nan
-    rows: Matrix = subject.model.encode(subject.frame.iloc[chosen])
+    rows: Matrix = subject.tally.encoded[chosen]
     rows = np.where(np.isnan(rows), model.weights_[clusters[chosen]], rows)
     rows, ones = model._new_rows(rows), np.ones(len(rows))
     return silhouette(Search(rows).distances(rows), clusters[chosen], ones, ones)
@@ -135,9 +138,7 @@ def _why_so_many(model: Any) -> Section:
 
 def _centres(subject: Subject) -> Section:
     centres = subject.model.decode(subject.model.model_.weights_)
-    shown = centres.iloc[:MOST_CENTRES, :MOST_COLUMNS].copy()
-    numbers = shown.select_dtypes("float")  # Undoing the scaling leaves 1e-8 where 0 is meant.
-    shown[numbers.columns] = numbers.mask(numbers.abs() < 1e-5 * numbers.abs().max(), 0.0)
+    shown = centres.iloc[:MOST_CENTRES, :MOST_COLUMNS]
     text = "Each cluster's typical row, in the table's own units."
     if shown.shape != centres.shape:
         text += f" These are the first {len(shown)} clusters and {shown.shape[1]} columns."
@@ -145,12 +146,12 @@ def _centres(subject: Subject) -> Section:
     return Section("The centres", [text, Grid(listing)])
 
 
-def _add_density(subject: Subject, clusters: Indices, found: Findings) -> None:
+def _add_density(subject: Subject, found: Findings) -> None:
     model: DBSCAN = subject.model.model_
     roles = {
         role: int((subject.added["role"] == role).sum()) for role in ("core", "border", "noise")
     }
-    chosen, noise = hasattr(model, "k_distances_"), roles["noise"] / len(clusters)
+    chosen, noise = hasattr(model, "k_distances_"), roles["noise"] / subject.tally.rows
     found.title = "DBSCAN"
     found.metrics |= {"eps": model.eps_, "min_samples": model.min_samples_, **roles}
     found.summary += f" Noise, in no cluster: {counted(roles['noise'], 'row')}."
@@ -179,13 +180,12 @@ def _add_density(subject: Subject, clusters: Indices, found: Findings) -> None:
     found.sections.append(Section("Why this radius" if chosen else "Core, border and noise", parts))
 
 
-def _add_agreement(subject: Subject, clusters: Indices, found: Findings) -> None:
+def _add_agreement(subject: Subject, found: Findings) -> None:
     """How well the clusters match a label column that the model never saw."""
-    if (label := column_in(subject, "label")) is None:
+    if (votes := subject.tally.votes) is None or not len(votes):
         return
-    votes = pd.DataFrame({"cluster": clusters, "label": label.to_numpy()})[clusters >= 0].dropna()
-    if 1 < votes["label"].nunique() <= len(votes) / 2:  # Names that never repeat are no classes.
-        purity = votes.value_counts().groupby("cluster").max().sum() / len(votes)
+    if 1 < len(votes.index.unique("label")) <= votes.sum() / 2:  # Lone names are no classes.
+        purity = votes.groupby("winner").max().sum() / votes.sum()
         found.metrics["label_accuracy"] = purity
         meaning = "Clustered rows with their cluster's commonest label. Training never saw it."
         found.headlines.append(Headline(f"{purity:.1%}", "Labels agree", meaning))

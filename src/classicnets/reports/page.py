@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import import_module, metadata
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -11,7 +12,10 @@ import pandas as pd
 from classicnets._types import Rows
 from classicnets.formats.atomic import replacing
 from classicnets.reports.parts import Bullets, Code, Findings, Grid, Section, readable
+from classicnets.reports.repeat import python_for
+from classicnets.reports.tally import Tally
 from classicnets.tables.table import ORIGIN, counted
+from classicnets.workflow.bare_model import BareModel
 from classicnets.workflow.columns import as_frame
 from classicnets.workflow.table_model import TableModel
 
@@ -34,29 +38,42 @@ FAMILIES = {
 MOST_COLUMNS_LISTED = 80
 
 
-class Subject(NamedTuple):
+@dataclass
+class Subject:
     """What a report is about.
 
     Attributes:
+        frame: The table, or only a sample of one that was read in blocks.
         added: The model's answers for each row of `frame`, as in rows.csv.
         evidence: What the command found out besides, such as held-out scores, or `None`.
+        counted: The tally, if one was kept while the rows went by.
     """
 
     model: TableModel
     frame: pd.DataFrame
     added: pd.DataFrame
     evidence: Any = None
+    counted: Tally | None = None
+
+    @property
+    def tally(self) -> Tally:
+        """The figures on the whole table."""
+        if self.counted is None:
+            self.counted = Tally(self.model)
+            self.counted.add(self.frame, self.added)
+        return self.counted
 
 
 def report(model: Any, frame: Rows, path: str | os.PathLike[str]) -> None:
     """Write one HTML page, which needs no other file, about a fitted model and a table.
 
     Args:
-        model: A fitted `TableModel`, or a model that was fitted on `frame` as it stands.
+        model: A fitted `TableModel`, or a model that was fitted on `frame` as it stands. For
+            such a predictor, `frame` holds the inputs and then the target.
     """
     frame = as_frame(frame)
     if not isinstance(model, TableModel):
-        raise ValueError("A report needs a TableModel, which knows the table's columns.")
+        model = BareModel.around(model, frame)
     subject = Subject(model, frame, model.annotate(frame))
     page = render(subject, findings_on(subject))
     with replacing(path) as draft:
@@ -95,9 +112,9 @@ def render(
 
 def _what_was_read(subject: Subject, notes: Sequence[str]) -> Section:
     columns = subject.model.columns_
-    used = sum(column.role in ("number", "category") for column in columns)
+    used = sum(column.inputs.stop > column.inputs.start for column in columns)
     text = (
-        f"The table has {counted(len(subject.frame), 'row')} and "
+        f"The table has {counted(subject.tally.rows, 'row')} and "
         f"{counted(len(columns), 'column')}, and the model learned from {used:,} of the columns."
     )
     if len(columns) > MOST_COLUMNS_LISTED:
@@ -111,10 +128,4 @@ def _what_was_read(subject: Subject, notes: Sequence[str]) -> Section:
 
 
 def _repeat(subject: Subject, command: str) -> Section:
-    code = command or f"{subject.model.__repr__(N_CHAR_MAX=4000)}.fit(frame{_target(subject)})"
-    return Section("Repeat this run", [Code(code)])
-
-
-def _target(subject: Subject) -> str:
-    names = [column.name for column in subject.model.columns_ if column.role == "target"]
-    return f", {names[0] if len(names) == 1 else names!r}" if names else ""
+    return Section("Repeat this run", [Code(command or python_for(subject.model))])

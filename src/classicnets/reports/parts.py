@@ -118,6 +118,7 @@ def readable(value: Any) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float | np.floating):
+        value = float(value)
         if abs(value) < 1e15 and (value == round(value) or abs(value) >= 1000):
             return f"{value + 0.0:.0f}" if abs(value) < 10_000 else f"{value:,.0f}"
         return f"{value:.4g}"

@@ -3,69 +3,58 @@
 import numpy as np
 import pandas as pd
 
-from classicnets._types import Indices, Matrix
+from classicnets._types import Matrix
 from classicnets.plot.style import colour
 from classicnets.reports.page import Subject
 from classicnets.reports.parts import Card, Cards, Grid, readable
+from classicnets.reports.tally import whole_numbers, winners_in
 from classicnets.tables.table import counted
-from classicnets.workflow.columns import Column, find_names, names_of
+from classicnets.workflow.columns import Column, levels_of
 
-MOST_CELLS = 4_000_000  # averages over a larger table are taken from a sample of its rows
-MOST_CARDS, TRAITS_SHOWN, ROWS_SHOWN = 24, 4, 10
+MOST_CARDS, TRAITS_SHOWN = 24, 4
 NOTABLE = 0.3  # standard deviations
 
 
-def sample_of(subject: Subject) -> Indices:
-    """The positions of all the rows, or of a random sample where the table is very large."""
-    most = max(2_000, MOST_CELLS // len(subject.model.input_names_))
-    if len(subject.frame) <= most:
-        return np.arange(len(subject.frame))
-    return np.sort(np.random.default_rng(0).choice(len(subject.frame), most, replace=False))
-
-
-def column_in(subject: Subject, role: str) -> "pd.Series[str] | None":
-    """The first column with this role, if the table has it."""
-    wanted = [column.name for column in subject.model.columns_ if column.role == role]
-    places = find_names(wanted[:1], names_of(subject.frame))
-    return subject.frame.iloc[:, int(places[0])] if len(places) and places[0] >= 0 else None
-
-
-def cluster_cards(subject: Subject, clusters: Indices) -> Cards:
-    """A card for each cluster. `clusters` has one for each row, or -1."""
-    chosen = sample_of(subject)
-    rows, label = subject.model.encode(subject.frame.iloc[chosen]), column_in(subject, "label")
+def cluster_cards(subject: Subject) -> Cards:
+    """A card for each cluster."""
+    tally = subject.tally
+    rows, label, sizes = tally.encoded, tally.label_in(tally.sample), tally.sizes
+    clusters = whole_numbers(tally.answers["cluster"])
     overall = _mean(rows)
     spread = np.sqrt(_mean((rows - overall) ** 2))
-    sizes = np.bincount(clusters[clusters >= 0])
     cards = []
     for cluster in np.sort(np.argsort(-sizes, kind="stable")[:MOST_CARDS]).tolist():
-        members = clusters[chosen] == cluster
+        members = clusters == cluster
         if not members.any():
             continue
         means = np.vstack([_mean(rows[members]), overall])
         scores = np.nan_to_num((means[0] - overall) / np.where(spread > 0, spread, np.inf))
         traits = _traits(subject, rows[members], rows, means, scores)
-        if label is not None and len(votes := label.iloc[chosen[members]].value_counts(True)):
-            shares = (f"{share:.0%} {readable(name)}" for name, share in votes.head(2).items())
-            traits.insert(0, f"{label.name}: {', '.join(shares)}")
-        size = f"{counted(sizes[cluster], 'row')}, {sizes[cluster] / len(clusters):.0%}"
+        if label is not None and (shares := _commonest(label[members])):
+            traits.insert(0, f"{label.name}: {shares}")
+        size = f"{counted(sizes[cluster], 'row')}, {sizes[cluster] / tally.rows:.0%}"
         cards.append(Card(f"Cluster {cluster}", size, traits, colour(cluster)))
     return Cards(cards)
 
 
-def unusual_rows(subject: Subject, prototypes: Matrix, winners: Indices, whose: str) -> Grid:
+def _commonest(labels: "pd.Series[str]") -> str:
+    """Such as "97% Adelie, 3% Gentoo"."""
+    names, _, counts = levels_of(labels)
+    first = np.argsort(-counts, kind="stable")[:2]
+    shares = zip(first.tolist(), counts[first] / max(counts.sum(), 1), strict=True)
+    return ", ".join(f"{share:.0%} {names[level]}" for level, share in shares if share > 0.005)
+
+
+def unusual_rows(subject: Subject, prototypes: Matrix, whose: str) -> Grid:
     """The rows furthest from their prototypes, each with the cell that is most out of line."""
-    distances = subject.added["distance"].to_numpy(float, na_value=np.nan)
-    furthest = pd.Series(distances).dropna().nlargest(ROWS_SHOWN).index.to_numpy()
-    rows, nearest = (
-        subject.model.encode(subject.frame.iloc[furthest]),
-        prototypes[winners[furthest]],
-    )
+    frame, added = subject.tally.furthest
+    rows, nearest = subject.model.encode(frame), prototypes[winners_in(added)]
     own, usual = subject.model.decode(rows), subject.model.decode(nearest)
     oddest = (_owners(subject)[at].name for at in np.nanargmax(np.abs(rows - nearest), axis=1))
-    listing = pd.DataFrame({"Row": furthest + 1, "Distance": distances[furthest].round(2)})
-    if (label := column_in(subject, "label")) is not None:
-        listing.insert(1, label.name, label.to_numpy()[furthest], allow_duplicates=True)
+    distances = added["distance"].to_numpy(float).round(2)
+    listing = pd.DataFrame({"Row": frame.index + 1, "Distance": distances})
+    if (label := subject.tally.label_in(frame)) is not None:
+        listing.insert(1, label.name, label.to_numpy(), allow_duplicates=True)
     reasons = [
         f"{name} is {readable(own[name].iloc[row])}"
         + _against(own[name].iloc[row], usual[name].iloc[row], whose)

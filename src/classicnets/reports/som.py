@@ -5,58 +5,55 @@ from typing import Any
 
 import numpy as np
 
-from classicnets._types import Indices
 from classicnets.competitive.som import SOM
 from classicnets.plot import maps
 from classicnets.plot.cells import figure_size
 from classicnets.reports.page import Subject
 from classicnets.reports.parts import Findings, Gallery, Headline, Part, Section, picture
-from classicnets.reports.profiles import cluster_cards, column_in, unusual_rows
+from classicnets.reports.profiles import cluster_cards, unusual_rows
+from classicnets.tables.cells import spell
 from classicnets.tables.table import counted
-from classicnets.workflow.columns import classes_of
+from classicnets.workflow.columns import level_key
 
 MOST_PLANES = 24
 
 
 def findings(subject: Subject) -> Findings:
     som: SOM = subject.model.model_
-    nodes = subject.added["node"].to_numpy(np.intp, na_value=-1)
-    clusters = subject.added["cluster"].to_numpy(np.intp, na_value=-1)
-    metrics = _measure(subject, nodes)
+    metrics = _measure(subject)
     summary = (
         f"{counted(metrics['placed_rows'], 'row')} on a map of {som.shape_[0]} × {som.shape_[1]} "
         f"nodes, in {counted(metrics['clusters'], 'cluster')}. {_verdict(metrics)}"
     )
-    if lost := len(nodes) - metrics["placed_rows"]:
+    if lost := subject.tally.rows - metrics["placed_rows"]:
         summary += f" {counted(lost, 'row')} had nothing to match on, and got no node."
     sections = [
         _overview(subject),
-        _clusters(subject, clusters),
+        _clusters(subject),
         _planes(subject),
-        _unusual(subject, nodes, metrics["outliers"]),
+        _unusual(subject, metrics["outliers"]),
         _training(som),
     ]
     return Findings("Self-organizing map", summary, metrics, _headlines(metrics), sections)
 
 
-def _measure(subject: Subject, nodes: Indices) -> dict[str, Any]:
+def _measure(subject: Subject) -> dict[str, Any]:
     som: SOM = subject.model.model_
+    tally = subject.tally
     metrics = {
         "shape": list(som.shape_),
         "epochs": som.n_iter_,
-        "placed_rows": int((nodes >= 0).sum()),
-        "quantization_error": float(subject.added["distance"].astype(float).mean()),
-        "topographic_error": som.topographic_error(subject.model.encode(subject.frame)),
+        "placed_rows": tally.placed,
+        "quantization_error": tally.distance / max(tally.placed, 1),
+        "topographic_error": som.topographic_error(tally.encoded),
         "clusters": int(som.node_clusters_.max() + 1),
-        "outliers": int(subject.added["outlier"].sum()),
+        "outliers": tally.outliers,
         "empty_nodes": int((som.hits_ == 0).sum()),
     }
-    label = column_in(subject, "label")
-    if label is not None and hasattr(som, "node_labels_"):
-        labels, known = classes_of(label)
-        if (judged := known & (nodes >= 0)).any():
-            right = som.node_labels_[nodes[judged]].astype(str) == labels[judged].astype(str)
-            metrics["label_accuracy"] = float(right.mean())
+    if (votes := tally.votes) is not None and len(votes) and hasattr(som, "node_labels_"):
+        names = np.array([level_key(spell(name)) for name in som.node_labels_.tolist()], object)
+        nodes, labels = (votes.index.get_level_values(level).to_numpy() for level in (0, 1))
+        metrics["label_accuracy"] = float(votes[names[nodes] == labels].sum() / votes.sum())
     return metrics
 
 
@@ -124,12 +121,12 @@ def _overview(subject: Subject) -> Section:
     return Section("The map", [text, Gallery(pictures)])
 
 
-def _clusters(subject: Subject, clusters: Indices) -> Section:
+def _clusters(subject: Subject) -> Section:
     text = "Neighbouring nodes were joined into regions, the most alike first. "
     if subject.model.model_.n_clusters is None:
         text += "Of 2 to 10 regions, this number separates the rows best, by the silhouette. "
     text += "Each card gives the averages that differ most from the whole table's."
-    return Section("What sets each cluster apart", [text, cluster_cards(subject, clusters)])
+    return Section("What sets each cluster apart", [text, cluster_cards(subject)])
 
 
 def _planes(subject: Subject) -> Section:
@@ -154,14 +151,14 @@ def _planes(subject: Subject) -> Section:
     return Section("Each column across the map", [text, Gallery(pictures, across=3)])
 
 
-def _unusual(subject: Subject, nodes: Indices, outliers: int) -> Section:
+def _unusual(subject: Subject, outliers: int) -> Section:
     som: SOM = subject.model.model_
     text = (
         f"These rows fit the map worst. A row counts as an outlier past a distance of "
         f"{som.outlier_distance_:.3g}, which makes {counted(outliers, 'outlier')}. "
         "Rows are numbered from 1, below the header."
     )
-    listing = unusual_rows(subject, som.weights_, nodes, "its node")
+    listing = unusual_rows(subject, som.weights_, "its node")
     return Section("The most unusual rows", [text, listing])
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classicnets._types import Matrix
+from classicnets._types import Indices, Matrix
 from classicnets.tables.cells import spell
 from classicnets.tables.table import counted, listed
 from classicnets.workflow.columns import find_names, names_of, numbers_of
@@ -54,23 +54,27 @@ def annotate_bare(model: Any, frame: pd.DataFrame) -> pd.DataFrame:
         raise ValueError(
             f"A {type(model).__name__} has no answers to give for the rows of a table."
         )
-    names, wanted = names_of(frame), getattr(model, "feature_names_in_", None)
-    if wanted is not None:
+    places, wanted = find_inputs(model, names_of(frame)), getattr(model, "feature_names_in_", None)
+    rows: Matrix = np.column_stack([numbers_of(frame.iloc[:, place]) for place in places])
+    answers = answers_of(model, rows if wanted is None else pd.DataFrame(rows, columns=wanted))
+    return as_columns(answers, frame.index, [])
+
+
+def find_inputs(model: Any, names: list[str]) -> Indices:
+    """Where such a model's inputs lie among a table's columns."""
+    if (wanted := getattr(model, "feature_names_in_", None)) is not None:
         places = find_names(wanted, names)
         if (places < 0).any():
             raise ValueError(
                 f"The table lacks columns that the model uses: {listed(wanted[places < 0])}."
             )
-    elif len(names) == model.n_features_in_:
-        places = np.arange(len(names))
-    else:
+        return places
+    if len(names) != model.n_features_in_:
         raise ValueError(
             f"The model takes {counted(model.n_features_in_, 'column')} by position, and the "
             f"table has {len(names):,}."
         )
-    rows: Matrix = np.column_stack([numbers_of(frame.iloc[:, place]) for place in places])
-    answers = answers_of(model, rows if wanted is None else pd.DataFrame(rows, columns=wanted))
-    return as_columns(answers, frame.index, [])
+    return np.arange(len(names))
 
 
 def fill_gaps(frame: pd.DataFrame, estimates: pd.DataFrame) -> pd.DataFrame:

@@ -117,7 +117,8 @@ def numbers_of(column: pd.Series) -> Vector:
     else:
         text = TextColumn(column)
         mark = text.needed_mark() or "."
-        if stray := text.first_stray(mark):
+        # The reader may know better than these rows do: pounds are odd below a block of kilos.
+        if stray := text.first(text.texts == _odd_cell(column)[1]) or text.first_stray(mark):
             raise stray_cell(column, *stray)
         numbers = text.numbers(mark)
     if (beyond := np.abs(numbers) > LARGEST).any():
@@ -129,13 +130,20 @@ def numbers_of(column: pd.Series) -> Vector:
 def stray_cell(column: pd.Series, row: int, cell: str) -> ValueError:
     """The error for a cell that has no place among numbers."""
     origin = column.attrs.get(ORIGIN, {})
-    line, known = origin.get("odd_cells", {}).get(str(column.name), (None, None))
-    place = f"line {line}" if known == cell else f"row {row + 1}"
+    line, known = _odd_cell(column)
+    place = f"line {line}" if known == cell else f"row {origin.get('rows_above', 0) + row + 1}"
     place = f"{origin['file']}, {place}" if "file" in origin else place.capitalize()
     return ValueError(
         f"{place}: column {quoted(column.name)} holds numbers, but this cell is {quoted(cell)}. "
         f"Fix the cell, or pass --missing {quoted(cell)} or --ignore {quoted(column.name)}."
     )
+
+
+def _odd_cell(column: pd.Series) -> tuple[int | None, str | None]:
+    """The line and the text of the first cell that the reader found out of place."""
+    odd_cells = column.attrs.get(ORIGIN, {}).get("odd_cells", {})
+    line, cell = odd_cells.get(str(column.name), (None, None))
+    return line, cell
 
 
 def level_key(text: str) -> str:
@@ -155,10 +163,7 @@ class Levels(NamedTuple):
 
     names: list[str]
     codes: Indices
-
-    @property
-    def counts(self) -> Indices:
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
+    counts: Indices
 
 
 def levels_of(column: pd.Series | TextColumn) -> Levels:
@@ -171,8 +176,24 @@ def levels_of(column: pd.Series | TextColumn) -> Levels:
             spellings.setdefault(key, text.texts[place])
     order = sorted(spellings, key=lambda k: (float(k) if is_plain_number(k) else math.inf, k))
     places: dict[str | None, int] = {key: place for place, key in enumerate(order)}
-    codes = np.array([places.get(key, -1) for key in keys], np.intp)[text.codes]
-    return Levels([spellings[key] for key in order], codes)
+    codes = np.array([places.get(key, -1) for key in keys], np.intp)
+    counts = np.bincount(codes + 1, text.counts, len(order) + 1)[1:].astype(np.intp)
+    return Levels([spellings[key] for key in order], codes[text.codes], counts)
+
+
+def places_of(levels: Iterable[str]) -> dict[str, int]:
+    """Each level's position, by its `level_key`."""
+    return {level_key(level): place for place, level in enumerate(levels)}
+
+
+def codes_among(
+    column: pd.Series, places: dict[str, int], otherwise: int = -1
+) -> tuple[Indices, list[str]]:
+    """Each row's place among the known levels (-1 for none), and the unknown ones."""
+    found = levels_of(column)
+    codes = [places.get(level_key(name), otherwise) for name in found.names]
+    unseen = [name for name, code in zip(found.names, codes, strict=True) if code < 0]
+    return np.array([*codes, -1], np.intp)[found.codes], unseen
 
 
 def classes_of(column: pd.Series) -> tuple[Vector, Mask]:

@@ -9,18 +9,21 @@ import pandas as pd
 
 from classicnets._core.state import Kind, Shaped, Stateful
 from classicnets._types import Indices, Matrix, Vector
+from classicnets.tables.moments import Moments
 from classicnets.tables.table import ORIGIN, counted, listed, name_of_position, quoted
 from classicnets.workflow.columns import (
     LARGEST,
     Column,
+    codes_among,
     find_names,
     is_numeric,
-    level_key,
     levels_of,
     names_of,
     numbers_of,
+    places_of,
 )
 from classicnets.workflow.roles import MOST_LEVELS, Role
+from classicnets.workflow.survey import Survey
 
 OTHER = "(other)"
 ROLES = ("number", "category", "target", "label", "ignored")
@@ -56,14 +59,18 @@ class Encoder(Stateful):
         self.scaling = scaling
         self.keep_gaps = keep_gaps
 
-    def fit(self, frame: pd.DataFrame, roles: list[Role]) -> Self:
-        """Learn the categories, and the centre and spread of every input."""
+    def fit(self, frame: pd.DataFrame, roles: list[Role], whole: Survey | None = None) -> Self:
+        """Learn the categories, and the centre and spread of every input.
+
+        Args:
+            whole: The table's own figures, where `frame` is only a sample of it.
+        """
         self.names_ = names_of(frame)
         self.roles_, self.reasons_ = [r.role for r in roles], [r.reason for r in roles]
-        self.gaps_ = frame.isna().to_numpy().sum(axis=0)
+        self.gaps_ = whole.gaps if whole else frame.isna().to_numpy().sum(axis=0)
         self.levels_, shares = {}, []
         for c in self._with_role("category").tolist():
-            levels = levels_of(frame.iloc[:, c])
+            levels = whole.levels(c) if whole else levels_of(frame.iloc[:, c])
             counts, names = levels.counts, levels.names
             if not names:
                 raise ValueError(f"Column {quoted(self.names_[c])} is empty.")
@@ -82,10 +89,17 @@ class Encoder(Stateful):
             self.means_[self._inputs_of(c)] = share
         if self.scaling == "standard":
             self.offsets_[:] = self.means_
-        for inputs, block in self._number_blocks(frame, np.arange(len(roles))):
-            self.means_[inputs], self.offsets_[inputs], self.scales_[inputs] = measure(
-                block, self.scaling
-            )
+        numbers, blocks = (
+            self._with_role("number"),
+            self._number_blocks(frame, np.arange(len(roles))),
+        )
+        for inputs, moments in (
+            [(self._starts[numbers], whole.moments(numbers))]
+            if whole
+            else ((inputs, Moments.of(block)) for inputs, block in blocks)
+        ):
+            figures = _scaling_for(moments, self.scaling)
+            self.means_[inputs], self.offsets_[inputs], self.scales_[inputs] = figures
         return self
 
     def encode(self, frame: pd.DataFrame) -> Matrix:
@@ -108,6 +122,8 @@ class Encoder(Stateful):
                 f"Encoded rows have shape (rows, {self._starts[-1]}), not {encoded.shape}."
             )
         values = encoded * self.scales_ + self.offsets_
+        # Undoing the centring in float32 leaves 1e-8 where 0 is meant.
+        values[np.abs(values) < 1e-6 * np.abs(self.offsets_)] = 0.0
         numbers = self._with_role("number")
         frame = pd.DataFrame(values[:, self._starts[numbers]], columns=numbers)
         words = {}
@@ -217,13 +233,9 @@ class Encoder(Stateful):
         return np.asarray(scaled.clip(low, high, out=scaled), np.float32)
 
     @staticmethod
-    def _codes(column: pd.Series, known: list[str]) -> tuple[Indices, list[str]]:
-        """Each row's place among the known levels (-1 for none), and the unknown ones."""
-        places = {level_key(level): place for place, level in enumerate(known)}
-        found = levels_of(column)
-        codes = [places.get(level_key(name), places.get(OTHER, -1)) for name in found.names]
-        unseen = [name for name, code in zip(found.names, codes, strict=True) if code < 0]
-        return np.array([*codes, -1], np.intp)[found.codes], unseen
+    def _codes(column: pd.Series, levels: list[str]) -> tuple[Indices, list[str]]:
+        places = places_of(levels)
+        return codes_among(column, places, places.get(OTHER, -1))
 
     def _check_state(self) -> None:
         super()._check_state()
@@ -244,19 +256,14 @@ class Encoder(Stateful):
 
 def measure(block: Matrix, scaling: str | None) -> tuple[Vector, Vector, Vector]:
     """Each column's mean, and the offset and scale that `scaling` asks for. Gaps do not count."""
-    present = ~np.isnan(block)
-    counts = np.maximum(present.sum(axis=0), 1)
-    low, high = np.nan_to_num(np.fmin.reduce(block)), np.nan_to_num(np.fmax.reduce(block))
-    # Working from 0 to 1 keeps the squares of 1e200 finite, and those of 1e-200 above zero.
-    span = np.where(high > low, high - low, 1.0)
-    unit = (block - low) / span
-    mean = unit.sum(axis=0, where=present) / counts
-    means = low + mean * span
+    return _scaling_for(Moments.of(block), scaling)
+
+
+def _scaling_for(moments: Moments, scaling: str | None) -> tuple[Vector, Vector, Vector]:
+    means, span = moments.mean, moments.span
     if scaling == "unit":
-        return means, low, span
-    unit -= mean
-    spread = np.sqrt(np.square(unit, out=unit).sum(axis=0, where=present) / counts) * span
-    spread[spread == 0] = 1.0
+        return means, np.nan_to_num(moments.low), span
+    spread = np.where(moments.spread > 0, moments.spread, 1.0)
     # A model that scales for itself gets the user's numbers, unless float32 would spoil them.
     spoiled = (np.abs(means) > 1e4 * spread) | (span > 1e10) | (span < 1e-10)
     scaled = spoiled if scaling is None else True

@@ -18,10 +18,8 @@ from classicnets.workflow.columns import (
     names_of,
     numbers_of,
     position_of,
-    several,
 )
 from classicnets.workflow.encoder import measure
-from classicnets.workflow.roles import choose_roles
 from classicnets.workflow.series_model import SeriesModel
 from classicnets.workflow.table_model import TableModel
 
@@ -69,7 +67,7 @@ def fit_and_evaluate(
     if isinstance(model, SeriesModel):
         model.fit(frame.iloc[: held_out.argmax() if held_out.any() else None], target)
     else:
-        _fit_part(model, frame, position, ~held_out)
+        model.fit(frame.reset_index(drop=True)[~held_out], target)
     evaluation = evaluate(model, frame, held_out, seed)
     return evaluation._replace(baselines=_baselines(model, frame, evaluation, seed))
 
@@ -141,26 +139,6 @@ def _check_classes(target: pd.Series, groups: Indices) -> None:
             f"Column {quoted(target.name)} has {count:,} different values in {len(groups):,} rows, "
             "which is too many to be classes. Choose another --target."
         )
-
-
-def _fit_part(model: TableModel, frame: pd.DataFrame, target: int, rows: Mask) -> None:
-    """Fit on some rows, but leave out the columns that the whole table shows to be of no use.
-
-    A column that counts the rows no longer looks it once some are missing, and in a table that is
-    sorted by class it would give the answer away.
-    """
-    names, asked = names_of(frame), model.ignore
-    roles = choose_roles(frame, names, model._given_roles(names, [target]))
-    useless = {place: role.reason for place, role in enumerate(roles) if role.role == "ignored"}
-    if not any(role.role in ("number", "category") for role in roles):
-        useless = {}  # so that `fit` refuses with the true reasons
-    try:
-        model.ignore = [*several(asked), *(names[place] for place in useless)]
-        model.fit(frame if rows.all() else frame[rows], names[target])
-    finally:
-        model.ignore = asked
-    for place, reason in useless.items():
-        model.encoder_.reasons_[place] = reason
 
 
 def _baselines(

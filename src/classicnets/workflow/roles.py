@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 
 from classicnets._types import Mask, Matrix, Vector
 from classicnets.tables.cells import is_moment
@@ -36,25 +37,39 @@ MOMENT = Role("ignored", "dates or times")
 
 def choose_roles(frame: pd.DataFrame, names: list[str], given: dict[int, Role]) -> list[Role]:
     """A role for every column, except that those `given` by position stand."""
+    return _with_an_input(judge_columns(frame, names, given))
+
+
+def judge_columns(frame: pd.DataFrame, names: list[str], given: dict[int, Role]) -> list[Role]:
+    """The same, with each column judged by itself."""
     roles = dict(given)
     open_ = np.ones(len(names), bool)
     open_[list(given)] = False
-    numeric = is_numeric(frame)
+    numeric, rows = is_numeric(frame), _row_numbers(frame.index)
     positions = np.flatnonzero(open_ & numeric)
     step = 2**22 // len(frame) + 1
     for start in range(0, len(positions), step):
         some = positions[start : start + step].tolist()
         block = frame.iloc[:, some].to_numpy(np.float64, na_value=np.nan)
-        roles.update(zip(some, _number_roles(block, [names[c] for c in some]), strict=True))
+        roles.update(zip(some, _number_roles(block, [names[c] for c in some], rows), strict=True))
     for position in np.flatnonzero(open_ & ~numeric).tolist():
         roles[position] = _text_role(frame.iloc[:, position], names[position])
-    if not any(role.role in ("number", "category") for role in roles.values()):
-        # With nothing else to learn from, 1, 2, 3 is the x of a curve.
-        roles = {c: NUMBER if role is COUNTER else role for c, role in roles.items()}
     return [roles[position] for position in range(len(names))]
 
 
-def _number_roles(block: Matrix, names: list[str]) -> list[Role]:
+def _with_an_input(roles: list[Role]) -> list[Role]:
+    """With nothing else to learn from, 1, 2, 3 is the x of a curve."""
+    if any(role.role in ("number", "category") for role in roles):
+        return roles
+    return [NUMBER if role is COUNTER else role for role in roles]
+
+
+def _row_numbers(index: pd.Index) -> Vector:
+    """Where the rows lay in the table that they were taken from, as far as their index tells."""
+    return index.to_numpy(float) if index.dtype.kind in "iu" else np.arange(len(index), dtype=float)
+
+
+def _number_roles(block: Matrix, names: list[str], rows: Vector) -> list[Role]:
     """The roles of columns of numbers. Only the few that might be identifiers are looked into."""
     block = block.clip(-LARGEST, LARGEST)
     low, high = np.fmin.reduce(block), np.fmax.reduce(block)
@@ -62,7 +77,7 @@ def _number_roles(block: Matrix, names: list[str]) -> list[Role]:
     for c in np.flatnonzero(~(low < high)).tolist():
         roles[c] = EMPTY if np.isnan(low[c]) else CONSTANT
     whole = np.flatnonzero(~(block[:1000] % 1 > 0).any(axis=0) & (low < high))
-    counts = _counts_rows(block[:, whole], high[whole] - low[whole])
+    counts = _counts_rows(block[:, whole], high[whole] - low[whole], rows)
     for c, is_counter in zip(whole.tolist(), counts.tolist(), strict=True):
         if is_counter:
             roles[c] = COUNTER
@@ -71,14 +86,21 @@ def _number_roles(block: Matrix, names: list[str]) -> list[Role]:
     return roles
 
 
-def _counts_rows(block: Matrix, spans: Vector) -> Mask:
-    """Which columns of whole numbers go 1, 2, 3, or would if the rows were sorted."""
+def _counts_rows(block: Matrix, spans: Vector, row_numbers: Vector) -> Mask:
+    """Which columns of whole numbers go 1, 2, 3, or would if all the rows were there and sorted.
+
+    A counter must be known in any share of the rows, since in a table that is sorted by class it
+    would give the held-out answers away.
+    """
     rows, steps = len(block), np.diff(block, axis=0)
     rising = ((steps > 0).sum(axis=0) >= 0.9 * (rows - 1)) & ((steps == 1).sum(axis=0) > rows / 2)
+    in_step = (steps == np.diff(row_numbers)[:, None]).sum(axis=0) >= max(0.9 * (rows - 1), 3)
     once = (block == np.fmax.reduce(block)).sum(axis=0) == 1  # Hours and months come round again.
-    counts = rising & once & (spans >= max(9, rows / 10))
-    # So many measurements in so small a range would tie: about rows² / (2 span) times.
-    crowded = (spans >= rows - 1) & ((rows**2 > 40 * spans) | ((spans == rows - 1) & (rows >= 20)))
+    counts = (rising | in_step) & once & (spans >= max(9, rows / 10))
+    # So many measurements in so small a range would tie, as birthdays do.
+    room = np.clip(spans + 1, rows, 1e12)
+    untied = gammaln(room + 1) - gammaln(room - rows + 1) - rows * np.log(room)
+    crowded = (spans >= rows - 1) & (untied < np.log(1e-6))
     counts[crowded] |= (np.diff(np.sort(block[:, crowded], axis=0), axis=0) > 0).all(axis=0)
     return np.asarray(counts)
 
@@ -120,7 +142,7 @@ def _text_role(column: pd.Series, name: str) -> Role:
         return (
             NUMBER
             if text.first_stray(mark)
-            else _number_roles(text.numbers(mark)[:, None], [name])[0]
+            else _number_roles(text.numbers(mark)[:, None], [name], _row_numbers(column.index))[0]
         )
     # Joining spellings cannot change the verdict on so many values.
     counts = text.counts[~text.is_gap] if len(text.texts) > 10_000 else levels_of(text).counts

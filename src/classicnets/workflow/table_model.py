@@ -29,6 +29,7 @@ from classicnets.workflow.columns import (
 )
 from classicnets.workflow.encoder import Encoder
 from classicnets.workflow.roles import Role, choose_roles
+from classicnets.workflow.survey import Survey
 from classicnets.workflow.targets import Targets, find_answers, spelled_like
 
 Names = Name | Iterable[Name]
@@ -191,14 +192,6 @@ class TableModel(Stateful, BaseEstimator):
             answers["prediction"] = self._in_target_units(answers["prediction"])
         return as_columns(answers, frame.index, self.targets_.names_ if self.targets_ else [])
 
-    def surprises(self, frame: Rows) -> list[str]:
-        """Sentences on the categories in `frame` that training never saw."""
-        return [
-            f"Column {quoted(name)} has values that the model never saw, which count as gaps: "
-            f"{listed(values)}."
-            for name, values in self._encoder.unseen(as_frame(frame)).items()
-        ]
-
     def summary(self) -> str:
         """What became of each column and why, a line for each role or reason."""
         groups: dict[str, list[str]] = {}
@@ -249,7 +242,7 @@ class TableModel(Stateful, BaseEstimator):
         """Learn everything but the model. Gives the arguments and keywords of its ``fit``."""
         if frame.empty:
             raise ValueError(f"The table is empty: its shape is {frame.shape}.")
-        model, targets = clone(self.model), None
+        model, targets = self.model, None
         tags, scaling = get_tags(model), getattr(model, "_scaling", "standard")
         known, positions = np.ones(len(frame), bool), list[int]()
         if target is not None:
@@ -261,11 +254,8 @@ class TableModel(Stateful, BaseEstimator):
         elif tags.target_tags.required:
             raise ValueError(f"A {type(model).__name__} needs a target: the column to predict.")
         training = frame if known.all() else frame[known]
-        names = names_of(frame)
-        roles = choose_roles(training, names, self._given_roles(names, positions))
-        encoder = Encoder(scaling, tags.input_tags.allow_nan).fit(training, roles)
-        if not encoder.means_.size:
-            raise ValueError(_nothing_to_learn(training, encoder.columns))
+        encoder = self._prepare_inputs(training, positions)
+        self.targets_: Targets | None = targets
         data = (encoder.encode(training), *([targets.encode(values[known])] if targets else []))
 
         options = dict(options)
@@ -280,9 +270,23 @@ class TableModel(Stateful, BaseEstimator):
                     find_answers(held, target if given is None else given)[0]
                 )
                 options.update(X_val=options["X_val"][known], y_val=targets.encode(values[known]))
-        self.encoder_, self.targets_, self.model_ = encoder, targets, model
-        self.reading_: dict[str, Any] = frame.attrs.get(ORIGIN, {}).get("reading", {})
         return data, options
+
+    def _prepare_inputs(
+        self, frame: pd.DataFrame, targets: list[int], whole: Survey | None = None
+    ) -> Encoder:
+        """Choose the roles and the encoding. With `whole`, the frame is only a sample."""
+        names, model = names_of(frame), clone(self.model)
+        given = self._given_roles(names, targets)
+        roles = whole.roles(given) if whole else choose_roles(frame, names, given)
+        scaling, gaps = getattr(model, "_scaling", "standard"), get_tags(model).input_tags.allow_nan
+        encoder = Encoder(scaling, gaps).fit(frame, roles, whole)
+        if not encoder.means_.size:
+            raise ValueError(_nothing_to_learn(frame, encoder.columns))
+        self.encoder_, self.model_ = encoder, model
+        self.targets_ = None
+        self.reading_: dict[str, Any] = frame.attrs.get(ORIGIN, {}).get("reading", {})
+        return encoder
 
     def _given_roles(self, names: list[str], targets: list[int]) -> dict[int, Role]:
         given = dict.fromkeys(targets, Role("target", "the column to predict"))

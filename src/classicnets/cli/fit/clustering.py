@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from classicnets.cli.fit.job import Job
+from classicnets.cli.fit.scale import Scale
 
 
 def kmeans(
@@ -13,6 +14,7 @@ def kmeans(
     /,
     *,
     job: Job | None = None,
+    scale: Scale | None = None,
     clusters: Annotated[int | None, Parameter(alias="--n-clusters")] = None,
     restarts: int = 10,
     epochs: int = 300,
@@ -20,16 +22,15 @@ def kmeans(
     """Divide the rows into compact clusters, each around its mean.
 
     Args:
-        data: A CSV, workbook, ARFF, npy or Parquet file.
+        data: A CSV, workbook, ARFF, npy or Parquet file, or a folder of Parquet.
         clusters: How many. By default, the number from 2 to 10 with the best silhouette.
         restarts: How many starts to try.
         epochs: The most passes over the data in one run.
     """
-    with (job or Job()).start("kmeans", data) as run:
-        from classicnets.competitive.kmeans import KMeans
+    from classicnets.competitive.kmeans import KMeans
 
-        model = KMeans(clusters, epochs=epochs, restarts=restarts)
-        run.finish(run.wrap(model).fit(run.table.frame))
+    model = KMeans(clusters, epochs=epochs, restarts=restarts)
+    (scale or Scale()).fit(job or Job(), "kmeans", data, model)
 
 
 def kohonen(

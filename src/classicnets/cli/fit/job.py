@@ -18,7 +18,9 @@ from classicnets.cli.options import Reading, refuse_to_overwrite
 if TYPE_CHECKING:
     import pandas as pd
 
+    from classicnets.reports.page import Subject
     from classicnets.tables import Table
+    from classicnets.tables.source import Source
     from classicnets.workflow.table_model import TableModel
 
 OUTPUTS = ("report.html", "model.safetensors", "rows.csv", "summary.json")
@@ -53,13 +55,17 @@ class Job:
     reading: Annotated[Reading, Parameter(name="*")] = field(default_factory=Reading)
 
     @contextmanager
-    def start(self, name: str, data: Path) -> Iterator["Run"]:
-        """Read the table for a run of the model called `name`. Ctrl-C saves what is learned."""
-        folder = self.out or Path(f"{data.stem}-{name}")
+    def start(self, name: str, data: Path, *, may_cut: bool = False) -> Iterator["Run"]:
+        """Open the table for a run of the model called `name`. Ctrl-C saves what is learned.
+
+        Args:
+            may_cut: Leave a large table unread, since the command can take it in blocks.
+        """
+        folder = self.out or Path(f"{data.absolute().stem}-{name}")
         for output in OUTPUTS:
             refuse_to_overwrite(folder / output, data)
         _check_writable(folder)
-        run = Run(self, self.reading.open(data), folder)
+        run = Run(self, self.reading.open(data, may_cut=may_cut), folder)
 
         from classicnets._core.training import announce_compiling
 
@@ -80,9 +86,15 @@ class Run:
     """
 
     job: Job
-    table: "Table"
+    source: "Source"
     folder: Path
     model: "TableModel | None" = None
+
+    @property
+    def table(self) -> "Table":
+        """The whole table, for a command that does not take blocks."""
+        [table] = self.source
+        return table
 
     def wrap(self, model: Any) -> "TableModel":
         """`model`, unfitted, with the command's seed, threads and choice of columns."""
@@ -110,29 +122,25 @@ class Run:
         """
         from classicnets.formats.atomic import replacing
         from classicnets.formats.model_file import save
-        from classicnets.reports.page import Subject, findings_on, render
-        from classicnets.tables import write_rows
+        from classicnets.reports.page import findings_on, render
 
-        frame = self.table.frame
         print(model.summary(), file=sys.stderr)
-        subject = Subject(model, frame, model.annotate(frame) if added is None else added, evidence)
-        findings = findings_on(subject)
-        summary = {
-            "model": type(model.model_).__name__,
-            "rows": len(frame),
-            "columns": {column.name: column.role for column in model.columns_},
-            "metrics": _plain(findings.metrics),
-            "seed": self.job.seed,
-        }
-        page = render(subject, findings, self.table.notes, self._command())
         with ExitStack() as drafts:
             report, weights, rows, figures = (
                 drafts.enter_context(replacing(self.folder / output)) for output in OUTPUTS
             )
+            subject = self._write_rows(model, added, evidence, rows)
+            findings = findings_on(subject)
+            page = render(subject, findings, self.source.notes, self._command())
             report.write_text(page, encoding="utf-8")
             save(model, weights)
-            with rows.open("w", encoding="utf-8", newline="") as stream:
-                write_rows(self.table, subject.added, stream)
+            summary = {
+                "model": type(model.model_).__name__,
+                "rows": subject.tally.rows,
+                "columns": {column.name: column.role for column in model.columns_},
+                "metrics": _plain(findings.metrics),
+                "seed": self.job.seed,
+            }
             figures.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
         print(findings.summary)
         for headline in findings.headlines:
@@ -146,17 +154,43 @@ class Run:
             save(self.model, path := self.folder / "interrupted.safetensors")
             print(f"The model, as far as it had come, is in {path}.", file=sys.stderr)
 
+    def _write_rows(
+        self, model: "TableModel", added: "pd.DataFrame | None", evidence: Any, path: Path
+    ) -> "Subject":
+        """Write rows.csv, and keep what the report needs of the rows as they go by."""
+        from classicnets.reports.page import Subject
+        from classicnets.reports.tally import Tally
+
+        tally, whole = Tally(model), self.source.whole
+        if whole and added is None:
+            added = model.annotate(whole.frame)
+
+        def answer(frame: "pd.DataFrame") -> "pd.DataFrame":
+            answers = model.annotate(frame) if added is None else added
+            tally.add(frame, answers)
+            return answers
+
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            self.source.write(answer, stream)
+        if whole and added is not None:
+            return Subject(model, whole.frame, added, evidence, tally)
+        return Subject(model, tally.sample, tally.answers, evidence, tally)
+
     def _command(self) -> str:
         typed = ARGUMENTS.get()
         seeded = any(word.partition("=")[0] == "--seed" for word in typed)
         return shlex.join(["classicnets", *typed, *([] if seeded else ["--seed", "0"])])
 
 
+def nearest_existing(folder: Path) -> Path:
+    """The folder, or else the one in which it will be made."""
+    return next(place for place in (folder, *folder.absolute().parents) if place.exists())
+
+
 def _check_writable(folder: Path) -> None:
     """Find out before the work, not after it."""
-    existing = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     try:
-        tempfile.TemporaryFile(dir=existing).close()
+        tempfile.TemporaryFile(dir=nearest_existing(folder)).close()
     except OSError as error:
         raise ValueError(
             f"Cannot write to {folder}: {error.strerror}. Choose another --out."

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from classicnets.cli.fit.job import Job
+from classicnets.cli.fit.scale import Scale
 
 
 def _read_shape(_: Any, tokens: Any) -> tuple[int, int]:
@@ -24,6 +25,7 @@ def som(
     /,
     *,
     job: Job | None = None,
+    scale: Scale | None = None,
     shape: Shape = None,
     clusters: int | None = None,
     lattice: Literal["hex", "square"] = "hex",
@@ -38,7 +40,7 @@ def som(
     """A self-organizing map: see the groups, trends and outliers in a table.
 
     Args:
-        data: A CSV, workbook, ARFF, npy or Parquet file.
+        data: A CSV, workbook, ARFF, npy or Parquet file, or a folder of Parquet.
         shape: Rows and columns of nodes, such as 10x15. The default suits the data.
         clusters: How many regions to divide the map into. By default the map chooses.
         lattice: The shape of the cells.
@@ -50,22 +52,21 @@ def som(
         neighbourhood: How a winner's pull fades across the lattice.
         metric: The distance between a row and a node.
     """
-    with (job or Job()).start("som", data) as run:
-        from classicnets.competitive.som import SOM
+    from classicnets.competitive.som import SOM
 
-        model = SOM(
-            shape,
-            n_clusters=clusters,
-            lattice=lattice,
-            toroidal=toroidal,
-            mode=mode,
-            epochs=epochs,
-            radius=radius,
-            neighbourhood=neighbourhood,
-            metric=metric,
-        )
-        if learning_rate is not None:
-            if mode != "online":
-                raise ValueError("Batch training has no learning rate. Add --mode online.")
-            model.learning_rate = learning_rate
-        run.finish(run.wrap(model).fit(run.table.frame))
+    model = SOM(
+        shape,
+        n_clusters=clusters,
+        lattice=lattice,
+        toroidal=toroidal,
+        mode=mode,
+        epochs=epochs,
+        radius=radius,
+        neighbourhood=neighbourhood,
+        metric=metric,
+    )
+    if learning_rate is not None:
+        if mode != "online":
+            raise ValueError("Batch training has no learning rate. Add --mode online.")
+        model.learning_rate = learning_rate
+    (scale or Scale()).fit(job or Job(), "som", data, model)

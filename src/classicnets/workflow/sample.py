@@ -1,0 +1,46 @@
+"""A random sample of rows that come in blocks."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MOST_CELLS, FEWEST_ROWS, MOST_ROWS = 4_000_000, 2_000, 100_000
+
+
+class Sample:
+    """Each row draws a lot, and the lowest lots stay. So the cuts between blocks change nothing.
+
+    Args:
+        width: The cells in a row. Wider rows make a smaller sample.
+    """
+
+    def __init__(self, width: int) -> None:
+        self._size = int(np.clip(MOST_CELLS // width, FEWEST_ROWS, MOST_ROWS))
+        self._generator, self._highest = np.random.default_rng(0), 1.0
+        self._parts: list[pd.DataFrame] = []
+        self._lots, self._attrs = np.empty(0), dict[Any, Any]()
+
+    def add(self, frame: pd.DataFrame) -> None:
+        lots = self._generator.random(len(frame))
+        if len(lots) > self._size:
+            self._highest = min(self._highest, np.partition(lots, self._size)[self._size])
+        low = lots < self._highest
+        self._parts.append(frame if low.all() else frame[low])
+        self._lots, self._attrs = np.append(self._lots, lots[low]), frame.attrs
+        if len(self._lots) > 1.5 * self._size:
+            self._settle()
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The chosen rows, in their order and with their own index."""
+        self._settle()
+        return self._parts[0]
+
+    def _settle(self) -> None:
+        frame = pd.concat(self._parts) if len(self._parts) > 1 else self._parts[0]
+        if len(self._lots) > self._size:
+            self._highest = np.partition(self._lots, self._size)[self._size]
+            low = self._lots < self._highest
+            frame, self._lots = frame[low], self._lots[low]
+        frame.attrs, self._parts = self._attrs, [frame]
