@@ -24,6 +24,7 @@ def frame():
     return pd.DataFrame(
         {
             "n": np.arange(ROWS),
+            "within": np.r_[:700, :500, :300],
             "kind": np.array(["a", "b", "Ç"])[kind],
             "x": (random.normal(size=ROWS) + 6 * kind).round(3),
             "y": np.where(random.random(ROWS) < 0.05, np.nan, random.normal(size=ROWS).round(3)),
@@ -41,7 +42,7 @@ def shrink(monkeypatch):
     def call():
         monkeypatch.setattr(reading, "LARGE_BYTES", 0)
         monkeypatch.setattr(reading, "BLOCK_BYTES", 8000)
-        monkeypatch.setattr(survey, "MOST_VALUES", 100)
+        monkeypatch.setattr(survey, "MOST_VALUES", 800)
 
     return call
 
@@ -61,7 +62,7 @@ def fit(command, model, data, out, *more):
 def test_blocks_change_nothing(command, tmp_path, monkeypatch, frame, shrink, model, name):
     monkeypatch.setattr(sample, "MOST_ROWS", 200)
     if (data := tmp_path / name).suffix == ".csv":
-        totals = f"Total,,{frame['x'].sum()},{frame['y'].sum()},,1,\n"
+        totals = f"Total,,,{frame['x'].sum()},{frame['y'].sum()},,1,\n"
         data.write_text("Cars\n\n" + frame.to_csv(index=False) + totals, encoding="utf-8")
     else:
         pytest.importorskip("pyarrow")

@@ -19,7 +19,7 @@ from classicnets.workflow.columns import (
     names_of,
     numbers_of,
 )
-from classicnets.workflow.roles import Role, choose_roles, judge_columns
+from classicnets.workflow.roles import COUNTER, Role, choose_roles, judge_columns
 from classicnets.workflow.sample import Sample
 
 MOST_VALUES, MOST_VALUES_IN_ALL = 20_000, 2**20
@@ -47,11 +47,11 @@ class Survey:
 
     def roles(self, given: dict[int, Role]) -> list[Role]:
         """As `choose_roles` would give them on the whole table."""
-        judged = {
-            c: judge_columns(self.miniature(c).to_frame(), [self.names[c]], {})[0]
-            for c in self._values.keys() - given.keys()
-        }
-        return choose_roles(self.sample, self.names, judged | given)
+        roles = dict(enumerate(judge_columns(self.sample, self.names, given)))
+        for c in self._values.keys() - given.keys():
+            if roles[c] != COUNTER:  # which shows in the rows' order, and a miniature has none
+                [roles[c]] = judge_columns(self.miniature(c).to_frame(), [self.names[c]], {})
+        return choose_roles(self.sample, self.names, roles)
 
     def miniature(self, column: int) -> "pd.Series[Any]":
         """A short column with every value of this one, in proportion. Failing that, a sample."""
