@@ -1,20 +1,14 @@
 """The pieces that a report is made of. All their text is plain, and the template escapes it."""
 
-import base64
-import io
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-# Text stays text in the SVG, so the browser finds a font for any script.
-SVG_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "classicnets", "text.usetex": False}
+from classicnets.plot.embedding import svg_source
 
 
 class Picture(NamedTuple):
@@ -99,18 +93,8 @@ def picture(
     size: tuple[float, float] = (5.6, 3.6),
     alt: str = "",
 ) -> Picture:
-    """Run a `cn.plot` function on a figure of its own, `size` inches large, without pyplot."""
-    svg = io.BytesIO()
-    with mpl.rc_context(SVG_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=size, layout="constrained")
-        draw(figure.add_subplot())
-        figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(_STAMPS))
-    source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-    return Picture(source, caption, alt or caption, round(size[0] * 110))
-
-
-_STAMPS = ("Date", "Creator", "Format", "Type")
+    """What a `cn.plot` function draws on a figure `size` inches large."""
+    return Picture(svg_source(draw, size), caption, alt or caption, round(size[0] * 110))
 
 
 def readable(value: Any) -> str:
