@@ -196,6 +196,11 @@ class Annealer(Cooling[Replicas, Annealed]):
         self._ties = TIES_TAKEN if given is None else 1.0
         self._goals = dict.fromkeys(map(id, self.chains), self._first_goal())
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy's chains are new objects, so its goals need new keys."""
+        vars(self).update(state)
+        self._goals = dict(zip(map(id, self.chains), self._goals.values(), strict=True))
+
     def _first_goal(self) -> int:
         """The target in the kernels' terms, on the generous side where the weights were rounded."""
         if self.target is None:
