@@ -1,0 +1,46 @@
+"""The few points of an exercise, and where its prototypes went."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from classicnets._types import Indices, Matrix
+from classicnets.plot.style import INK, MUTED, axes, colour, literal
+
+MOST_NUMBERED = 30
+
+
+def journeys(
+    points: Matrix,
+    winners: Indices,
+    start: Matrix,
+    end: Matrix,
+    names: Sequence[str],
+    ax: Axes | None = None,
+) -> Axes:
+    """Points in their winners' colours, and an arrow from each prototype's start to its end.
+
+    With more than two columns, the two in which the points differ most are drawn.
+    """
+    ax = axes(ax, (4.6, 3.8))
+    shown = np.sort(np.argsort(-points.std(axis=0), kind="stable")[:2])
+    points, start, end = (
+        np.column_stack([part[:, shown], np.zeros(len(part))])[:, :2]
+        for part in (points, start, end)
+    )
+    colours = [MUTED if winner < 0 else colour(winner) for winner in winners]
+    ax.scatter(*points.T, s=34, c=colours, linewidths=0, zorder=2)
+    for number, point in enumerate(points[: MOST_NUMBERED * (len(points) <= MOST_NUMBERED)], 1):
+        ax.annotate(str(number), point, (5, 5), textcoords="offset points", size=8, color=MUTED)
+    for unit, (before, after) in enumerate(zip(start, end, strict=True)):
+        look = {"arrowstyle": "-|>", "color": colour(unit), "shrinkA": 3, "shrinkB": 8}
+        ax.annotate("", after, before, arrowprops=look)
+        ax.scatter(*before, s=30, facecolors="white", edgecolors=colour(unit), zorder=3)
+        ax.scatter(*after, s=190, marker="s", c="white", edgecolors=colour(unit), lw=2, zorder=4)
+        ax.annotate(str(unit + 1), after, ha="center", va="center_baseline", color=INK, zorder=5)
+    ax.set_xlabel(literal(names[shown[0]]))
+    ax.set_ylabel(literal(names[shown[1]]) if len(shown) > 1 else "")
+    ax.set_aspect("equal", "datalim")
+    ax.margins(0.12)
+    return ax
