@@ -35,6 +35,7 @@ from .formats.problem_files import read_cities as read_cities
 from .formats.problem_files import read_graph as read_graph
 from .formats.problem_files import read_qubo as read_qubo
 from .formats.problem_files import read_tour as read_tour
+from .lessons.explanation import explain as explain
 from .problems.boards import queens_network as queens_network
 from .problems.boards import rooks_network as rooks_network
 from .problems.cities import Cities as Cities

@@ -11,8 +11,9 @@ A family's `Lesson` turns the buffers of the model's own kernels into `Row`s. Ev
 ('Epoch 1, example 3', 'net = 0.3×1 + (−0.1)×0 − 0.2 = 0.1')
 """
 
+from classicnets.lessons.explanation import Explanation, explain
 from classicnets.lessons.families import lesson_for
 from classicnets.lessons.lesson import Lesson
 from classicnets.lessons.rows import Line, Row
 
-__all__ = ["Lesson", "Line", "Row", "lesson_for"]
+__all__ = ["Explanation", "Lesson", "Line", "Row", "explain", "lesson_for"]

@@ -26,7 +26,7 @@ class Lesson(ABC):
     """A run of `model`, which is trained in place, with any of its steps written down.
 
     Args:
-        options: Passed on to the model's own ``steps``, such as `X_val`.
+        options: Those that the family `takes`.
 
     Attributes:
         facts: The conventions in force and the starting values, known once a row has been made.
@@ -37,10 +37,13 @@ class Lesson(ABC):
     """
 
     title: str
+    takes: tuple[str, ...] = ()
     main_table: str | None = None
     """The table that a data frame gives, if it is not the first."""
 
     def __init__(self, model: Any, X: Rows = None, y: Rows = None, **options: Any) -> None:
+        if unknown := options.keys() - set(self.takes):
+            raise ValueError(f"{min(unknown)} is not a setting for explaining this model.")
         self.model, self.X, self.y, self.options = model, X, y, options
         self.facts: dict[str, str] = {}
         self.conclusion = ""
@@ -87,10 +90,18 @@ class Lesson(ABC):
             else:
                 yield step, kept
 
+    def each(self, count: int) -> Iterator[int]:
+        """Those of `count` rows that are to be written down, where one step makes several."""
+        for index in range(count):
+            if self._wanted > 1:
+                self._wanted -= 1
+            else:
+                yield index
+
     @cached_property
     def inputs(self) -> Matrix:
         """`X` as an array. Ask for it once the model has checked it."""
-        return np.atleast_2d(np.asarray(self.X, np.float64))
+        return whole_rows(self.X)
 
     @cached_property
     def input_names(self) -> list[str]:
@@ -98,6 +109,13 @@ class Lesson(ABC):
         if len(columns) and all(isinstance(name, str) for name in columns):
             return list(columns)
         return numbered("x", self.inputs.shape[1])
+
+
+def whole_rows(X: Rows) -> Matrix:
+    rows = np.atleast_2d(np.asarray(X, np.float64))
+    if (gaps := np.isnan(rows).any(axis=1)).any():
+        raise ValueError(f"Example {gaps.argmax() + 1} has a gap. A worked table needs every cell.")
+    return rows
 
 
 def numbered(stem: str, count: int) -> list[str]:

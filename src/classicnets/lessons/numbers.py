@@ -47,8 +47,8 @@ def spell(value: float | str, decimals: int = DECIMALS) -> str:
 
 
 def listed(values: Any, most: int = 12) -> str:
-    """A vector, or rows of them, in full precision: "(0.3, −0.1)"."""
+    """A vector, or rows of them, to six decimals: "(0.3, −0.1)"."""
     if np.ndim(values) == 0:
         return spell(tidy(values), 6)
     items = [listed(value, most) for value in values[:most]] + ["…"] * (len(values) > most)
-    return f"({', '.join(items)})" if np.ndim(values) == 1 else ", ".join(items)
+    return f"({', '.join(items)})" if np.ndim(values) == 1 and len(items) > 1 else ", ".join(items)

@@ -1,14 +1,15 @@
 """One step of any rule: a row of its table, and the lines that work the row out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from classicnets.lessons.numbers import DECIMALS, is_exact, spell, tidy
 from classicnets.lessons.terms import Formula, Number, Term, as_term, named
 
-Role = Literal["place", "given", "answer", "aside"]
-"""A place numbers the row and a given is part of the question. An aside has no column."""
+Role = Literal["place", "given", "answer", "copy", "aside"]
+"""A place numbers the row, and a given is part of the question. A copy is an answer that takes no
+working, and an aside is working that has no column."""
 
 
 class Reason(NamedTuple):
@@ -19,6 +20,10 @@ class Reason(NamedTuple):
 
     def spelled(self, decimals: int) -> str:
         return self.words.format(*(term.spelled(decimals) for term in self.terms))
+
+    def numbers(self) -> Iterator[Number]:
+        for term in self.terms:
+            yield from term.numbers()
 
 
 class Line(NamedTuple):
@@ -36,11 +41,24 @@ class Line(NamedTuple):
     working: Term | Reason | None = None
     slips: Mapping[str, Term] | None = None
 
+    @property
+    def is_asked(self) -> bool:
+        """Whether a blank sheet leaves its cell empty."""
+        return self.role in ("answer", "copy")
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether it is a quantity, such as a weight, that this step has changed."""
+        numbers = self.working.numbers() if isinstance(self.working, Term) else ()
+        return any(
+            n.name == self.name and abs(n.value - float(self.value)) > 1e-12 for n in numbers
+        )
+
     def worked(self, decimals: int = DECIMALS) -> str:
         """All that follows the name: "= 0.3×1 − 0.2 = 0.1"."""
         result, working = spell(self.value, decimals), self.working
         values = [] if isinstance(self.value, str) else [self.value]
-        if isinstance(working, Formula):
+        if isinstance(working, Formula) and self.value:
             values += [number.value for number in working.numbers()]
         sign = "=" if all(is_exact(value, decimals) for value in values) else "≈"
         if isinstance(working, Formula):
@@ -95,6 +113,10 @@ class Row:
         self.lines.append(Line(name, result.value, role, self.group, working, slips))
         return result
 
+    def carry(self, name: str, number: Number) -> None:
+        """Add a cell that only repeats an earlier number."""
+        self.lines.append(Line(name, number.value, "copy", self.group, number))
+
     def decide(self, name: str, value: Any, words: str = "", *terms: Any) -> Number:
         """Add the outcome of a comparison, a number or a word, which no rounding can excuse."""
         reason = Reason(words, tuple(map(as_term, terms))) if words else None
@@ -129,3 +151,6 @@ class Row:
     def written(self, decimals: int = DECIMALS) -> list[str]:
         """The step written out with its numbers."""
         return [line.written(decimals) for line in self.workings]
+
+    def __str__(self) -> str:
+        return "\n".join([self.title, *self.written()])

@@ -118,7 +118,8 @@ class Formula(Term):
         if not rest:
             text = pattern.format(first.spelled(decimals, SUM if binding == ATOM else binding + 1))
         else:
-            text = first.spelled(decimals, binding)
+            signed = self.kind == "/" and getattr(first, "kind", "minus") == "minus"
+            text = first.spelled(decimals, SUM if signed and inside == SUM else binding)
         for part in rest:
             if self.kind == "+" and isinstance(part, Number) and part.value < 0:
                 text += f" − {spell(-part.value, decimals)}"

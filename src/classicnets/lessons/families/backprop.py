@@ -38,6 +38,8 @@ class BackpropLesson(Lesson):
             has deltas twice as large, so the same run is written with half the rate.
     """
 
+    takes = ("X_val", "y_val")
+
     def __init__(
         self, model: Any, X: Rows, y: Rows, *, squared_error: str = "half", **options: Any
     ) -> None:
@@ -77,12 +79,16 @@ class BackpropLesson(Lesson):
         offset = " − θ" if given is not None else " + bias"
         whole = "Σ error²" if self.factor == 2 else "½ Σ error²"
         rate = f"{model.auto_rate_:.4g} at first" if model.auto_rate_ else ""
+        error = "2 × error" if self.factor == 2 else "error"
+        rule = f"δ = {error} × slope; Δw = rate × δ × input"
+        if model.activations_ == ["linear"]:
+            rule = f"Δw = rate × {error} × x"
         self.facts = {
             "Net": "w·x" + offset * self.has_bias,
             "Activation": ", then ".join(map(described, dict.fromkeys(model.activations_))),
+            "Error": "target − activation" + "; in a hidden unit, Σ w × δ" * (len(weights) > 1),
             "Loss": "cross-entropy" if model.activations_[-1] == "softmax" else whole,
-            "Rule": f"δ = {'2 × ' * (self.factor - 1)}error × slope; Δw = rate × δ × input"
-            + (f" + {model.momentum:g} × last Δw" if model.momentum else ""),
+            "Rule": rule + (f" + {model.momentum:g} × last Δw" if model.momentum else ""),
             "Rate": f"{'half of ' * (self.factor - 1)}{rate or course_of(model.learning_rate)}",
             "Thresholds" if given is not None else "Biases": (
                 "learned" if model.learn_bias else "fixed"

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from classicnets._core.training import Steps
+from classicnets.lessons.families.chance import chance_of, gamble
 from classicnets.lessons.lesson import course_of
 from classicnets.lessons.rows import Row
-from classicnets.lessons.terms import Number, exp
 
 if TYPE_CHECKING:
     from classicnets.lessons.families.backprop import BackpropLesson
@@ -37,22 +37,10 @@ def trial_rows(lesson: "BackpropLesson", steps: Steps) -> Iterator[Row]:
             row.decide("kept", "yes" if work.accepted else "no", words, rise)
         else:
             (temperature,) = row.give(["T"], [lesson.factor * work.temperature])
-            gamble(row, rise, temperature, work.probability, work.draw, work.accepted)
+            gamble(
+                row, chance_of(row, rise, temperature, work.probability), work.draw, work.accepted
+            )
         yield row
-
-
-def gamble(
-    row: Row, rise: Number, temperature: Number, probability: Any, draw: Any, accepted: bool
-) -> None:
-    """Metropolis's rule: a rise is kept if a draw from 0 to 1 falls below exp(-rise / T)."""
-    if rise.value > 0 and temperature.value > 0:
-        chance = row.work("probability", exp(-rise / temperature), probability)
-    else:
-        words = "since T is 0" if rise.value > 0 else "since {} ≤ 0"
-        chance = row.decide("probability", probability, words, rise)
-    (drawn,) = row.give(["draw"], [draw])
-    words = "since {} < {}" if accepted else "since {} ≥ {}"
-    row.decide("kept", "yes" if accepted else "no", words, drawn, chance)
 
 
 def _begin(lesson: "BackpropLesson", work: Any) -> None:
@@ -68,4 +56,4 @@ def _begin(lesson: "BackpropLesson", work: Any) -> None:
     if model.temperature is not None:
         facts["Rule"] += ", and even then with probability exp(−rise / T)"
     facts["Rate"] = f"the largest change that is drawn: {course_of(reach)}"
-    del facts["Examples"]
+    del facts["Examples"], facts["Error"]

@@ -119,6 +119,8 @@ def sloped(error: Term, function: str, activation: Number, slope: Any) -> Term:
 def described(function: str) -> str:
     """An activation function's formula, in the signs that the tables use."""
     formula = activation_named(function).formula
+    if function == "linear":
+        return "the net itself"
     return formula.replace("-", "−").replace(">=", "≥")
 
 

@@ -1,0 +1,123 @@
+"""Counterpropagation: a competitive layer, and then Grossberg's."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from classicnets._core.training import Step
+from classicnets._types import Matrix
+from classicnets.competitive.grossberg import Lesson as GrossbergWork
+from classicnets.competitive.som import SOM
+from classicnets.lessons.families.kohonen import KohonenLesson
+from classicnets.lessons.families.prototypes import assign, starting_weights
+from classicnets.lessons.families.som import MapLesson
+from classicnets.lessons.lesson import course_of, numbered, whole_rows
+from classicnets.lessons.numbers import listed
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Number
+
+
+class CounterpropagationLesson(MapLesson):
+    """A table for each layer, and one for the answers to the option `probes`."""
+
+    title = "Counterpropagation"
+    table = "Kohonen layer"
+    takes = ("probes",)
+
+    @property
+    def layer(self) -> Any:
+        return self.model.layer_
+
+    def rows(self) -> Iterator[Row]:
+        model, probes = self.model, self.options.get("probes")
+        vars(model).pop("weights_", None)  # Outputs mark the second layer's turn.
+        steps = model.steps(self.X, self.y, stride=1)
+        for step, (weights, outputs) in self.follow(steps, self._both):
+            self._find_start()
+            if isinstance(step.work, GrossbergWork):
+                yield self._teach(step, self._first_outputs() if outputs is None else outputs)
+            elif hasattr(model, "weights_"):
+                yield from self._means(step)
+            else:
+                family = MapLesson if isinstance(self.layer, SOM) else KohonenLesson
+                yield from family.learn(self, step, self.start if weights is None else weights)
+        self._find_start()
+        if probes is not None:
+            model.predict(probes)
+            yield from self._answer(whole_rows(probes))
+        self.conclusion = (
+            f"The units' weights are {listed(self.layer.weights_)}, "
+            f"and their outputs are {listed(model.weights_.T)}."
+        )
+
+    def _both(self) -> tuple[Matrix | None, Matrix | None]:
+        outputs = getattr(self.model, "weights_", None)
+        return self.weights() if self.taken else None, None if outputs is None else outputs.T.copy()
+
+    def _find_start(self) -> None:
+        if not hasattr(self, "start"):
+            given = self.model.layer  # Its generator, if it has one, is still unused.
+            seeded = given is not None and given.random_state is not None
+            self.start = starting_weights(given if seeded else self.layer, self.inputs)
+
+    def _first_outputs(self) -> Matrix:
+        model, (outputs, units) = self.model, self.model.weights_.shape
+        if model.initial_weights is None:
+            return np.tile(model.prior_, (units, 1))
+        return np.array(model._given(units, outputs))
+
+    def _teach(self, step: Step, before: Matrix) -> Row:
+        work, after = step.work, self.model.weights_.T
+        if "Outputs" not in self.facts:
+            self.facts["Outputs"] = (
+                "v becomes v + rate × h × (target − v), with h = 1 for the winner"
+            )
+            self.facts["Outputs' rate"] = course_of(self.model.learning_rate)
+            self.facts["Outputs' start"] = listed(before)
+        row = Row.at("Grossberg layer", epoch=step.epoch + 1, example=(step.row or 0) + 1)
+        row.group = "given"
+        targets = row.give(self._names("target"), np.nan_to_num(work.target))
+        (rate,) = row.give(["rate"], [work.rate])
+        row.group = ""
+        row.decide("winner", work.winner + 1, "in the trained first layer")
+        for unit, h in enumerate(work.neighbourhood):
+            row.group = f"unit {unit + 1}"
+            for place, name in enumerate(self._names("v")):
+                v = Number(before[unit, place], f"{name} of {unit + 1}")
+                pull = (rate if h == 1 else rate * Number(h, "h")) * (targets[place] - v)
+                taught = h and not np.isnan(work.target[place])
+                row.work(v.name, v + pull if taught else v, after[unit, place])
+        return row
+
+    def _means(self, step: Step) -> Iterator[Row]:
+        self.facts["Outputs"] = "v = Σ h × target / Σ h, where Grossberg's rule would come to rest"
+        for unit in self.each(len(step.work.sums)):
+            row = Row.at("Grossberg layer", unit=unit + 1)
+            for place, name in enumerate(self._names("v")):
+                part, count = (Number(each[unit, place]) for each in step.work[:2])
+                formula = part / count if count.value > 1e-3 else None
+                row.work(name, formula, self.model.weights_[place, unit])
+            yield row
+
+    def _answer(self, probes: Matrix) -> Iterator[Row]:
+        layer = self.layer
+        metric = getattr(layer, "metric", None) or ("cosine" if layer._on_sphere else "euclidean")
+        for index in self.each(len(probes)):
+            row = Row.at("Answers", probe=index + 1)
+            row.group = "given"
+            x = row.give(self.input_names, probes[index])
+            winner = assign(row, "winner", x, layer.weights_, metric)
+            row.group = "answer"
+            for name, v, value in zip(
+                self._names("y"), self._names("v"), self.model.weights_[:, winner], strict=True
+            ):
+                row.work(name, Number(value, f"{v} of {winner + 1}"), value)
+            yield row
+
+    def _names(self, stem: str) -> list[str]:
+        outputs = len(self.model.weights_)
+        return [stem] if outputs == 1 else numbered(stem, outputs)
+
+    def rivals(self) -> Mapping[str, Mapping[str, Any]]:
+        return {}

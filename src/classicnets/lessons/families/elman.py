@@ -1,0 +1,72 @@
+"""The forward pass of an Elman net."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from classicnets import plot
+from classicnets.feedforward.network import Network
+from classicnets.lessons.families.units import Layer, activate, described
+from classicnets.lessons.lesson import Lesson, check_size, numbered
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Number
+
+
+class ElmanLesson(Lesson):
+    """A row for each time step. Given `y`, the net is trained on the series first."""
+
+    title = "An Elman net's forward pass"
+
+    def rows(self) -> Iterator[Row]:
+        model = self.model if self.y is None else self.model.fit(self.X, self.y)
+        trace, names = model.trace(self.X), self.input_names
+        check_size(model.weights_.size)
+        units, outputs = numbered("h", len(model.weights_)), len(model.output_weights_)
+        self.layers = hidden, output = (
+            Layer([*names, *numbered("c", len(units))], units),
+            Layer(units, ["y"] if outputs == 1 else numbered("y", outputs)),
+        )
+        self.facts = {
+            "Hidden units": f"{described(model.activation)}, with net = w·(x, c) + bias",
+            "Context": "c is h of the time step before, and 0 at first",
+            "Outputs": "w·h + bias",
+            "Weights": "; ".join(layer.stated(w[:, :-1], w[:, -1]) for layer, w in self._parts()),
+        }
+        if model.scale:
+            self.facts["Units"] = "inputs and outputs are standardised"
+        for time in self.each(len(trace.net)):
+            row = Row.at("Forward pass", time=time + 1)
+            row.group = "given"
+            sources = row.give(names, trace.sources[time, : len(names)])
+            row.group = "context"
+            for unit, value in enumerate(trace.sources[time, len(names) : -1]):
+                sources.append(row.work(f"c{unit + 1}", Number(value, units[unit]), value))
+            row.group, activations = "hidden", []
+            for unit, weights in enumerate(model.weights_):
+                formula = hidden.net(unit, weights[:-1], sources, weights[-1])
+                net = row.work(hidden.name("net", unit), formula, trace.net[time, unit])
+                value = trace.activation[time, unit]
+                activations.append(activate(row, units[unit], model.activation, net, value))
+            row.group = "output"
+            for unit, weights in enumerate(model.output_weights_):
+                formula = output.net(unit, weights[:-1], activations, weights[-1])
+                row.work(output.units[unit], formula, trace.output[time, unit])
+            yield row
+
+    def _parts(self) -> Iterator[tuple[Layer, Any]]:
+        return zip(self.layers, (self.model.weights_, self.model.output_weights_), strict=True)
+
+    def draw(self, ax: Any) -> str | None:
+        hidden, output = self.layers
+        if len({*hidden.sources, *hidden.units, *output.units}) < len(hidden.sources) + len(
+            [*hidden.units, *output.units]
+        ):
+            return None
+        edges, biases = [], {}
+        for layer, matrix in self._parts():
+            for unit, (*weights, bias) in zip(layer.units, matrix.tolist(), strict=True):
+                edges += [
+                    (source, unit, w) for source, w in zip(layer.sources, weights, strict=True)
+                ]
+                biases[unit] = bias
+        plot.network(Network(hidden.sources, hidden.units, output.units, edges, biases=biases), ax)
+        return "One time step. Each c is the h of the step before."

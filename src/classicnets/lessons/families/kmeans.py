@@ -1,0 +1,75 @@
+"""k-means."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from classicnets import plot
+from classicnets.competitive.search import Search
+from classicnets.lessons.families.prototypes import assign, weights_of
+from classicnets.lessons.lesson import Lesson, check_size, counted
+from classicnets.lessons.numbers import listed
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import total
+
+
+class KMeansLesson(Lesson):
+    """In each epoch, a row for each example's nearest centre, and one for each new centre."""
+
+    title = "k-means"
+
+    def rows(self) -> Iterator[Row]:
+        model, runs = self.model, 0
+        for step in model.steps(self.X):
+            if step.work is None:
+                continue
+            self.step, self.taken, centres = step, self.taken + 1, step.work.centres
+            check_size(centres.size)
+            if step.epoch == 0:
+                runs, self.start = runs + 1, centres.copy()
+            self.facts = self.facts or {
+                "Assignment": "to the nearest centre (Euclidean); the first of a tie",
+                "Update": "each centre goes to the mean of its examples",
+                "Start": listed(centres),
+            }
+            place = {"run": runs} if isinstance(model.initial_weights, str) else {}
+            place["epoch"] = step.epoch + 1
+            for index in self.each(len(self.inputs)):
+                row = Row.at("Assignments", **place, example=index + 1)
+                row.group = "given"
+                x = row.give(self.input_names, self.inputs[index])
+                assign(row, "cluster", x, centres, "euclidean")
+                yield row
+            yield from self._centres(place, step.work)
+        ending = (
+            "No centre moves in" if model.stop_reason_ == "converged" else "The run stops after"
+        )
+        best = f" of the best of {counted(runs, 'run')}" if runs > 1 else ""
+        self.conclusion = (
+            f"{ending} epoch {model.n_iter_}{best}. The centres are {listed(model.weights_)}, "
+            f"and the squared distances sum to {listed(model.inertia_)}."
+        )
+
+    def _centres(self, place: dict[str, int], work: Any) -> Iterator[Row]:
+        winners = Search(work.centres).match(self.inputs.astype(work.centres.dtype)).winners
+        hits = np.bincount(winners, minlength=len(work.centres))
+        # An empty cluster takes a row from another, and a large table is first run on a sample.
+        plain = hits.all() and np.array_equal(hits, work.totals.hits)
+        for cluster in self.each(len(hits)):
+            row, members = Row.at("Centres", **place, cluster=cluster + 1), winners == cluster
+            count = row.decide("members", hits[cluster])
+            row.group = "new centre"
+            for column, new in enumerate(weights_of(self.model.weights_[cluster], cluster)):
+                mean = total(self.inputs[members, column]) / count if plain else None
+                row.work(f"w{column + 1}", mean, new.value)
+            yield row
+
+    def draw(self, ax: Any) -> str:
+        centres, points = self.model.weights_, self.inputs
+        winners = Search(centres).match(points.astype(centres.dtype)).winners
+        drawn = isinstance(self.model.initial_weights, str) or not hasattr(self, "start")
+        plot.journeys(
+            points, winners, centres if drawn else self.start, centres, self.input_names, ax
+        )
+        return "The examples, and each centre's way from its start (a ring) to its end (a square)."

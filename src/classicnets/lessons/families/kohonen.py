@@ -1,0 +1,127 @@
+"""Kohonen's layer, by distances or on the unit sphere."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from classicnets import plot
+from classicnets._core.schedules import Constant, Schedule, as_schedule
+from classicnets._core.training import Step
+from classicnets._kernels.competition import SphereWork
+from classicnets._types import Matrix
+from classicnets.lessons.families.prototypes import (
+    crown,
+    length,
+    measure,
+    starting_weights,
+    weights_of,
+)
+from classicnets.lessons.families.units import presentation
+from classicnets.lessons.lesson import Lesson, check_size, counted, course_of
+from classicnets.lessons.numbers import listed
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Number, dot, square, total
+
+
+class KohonenLesson(Lesson):
+    """A row for each example: the contest, and the winner's new weights."""
+
+    title = "The Kohonen layer"
+    table = "Training"
+
+    @property
+    def layer(self) -> Any:
+        return self.model
+
+    def rows(self) -> Iterator[Row]:
+        self.start = starting_weights(self.layer, self.X)
+        steps = self.model.steps(self.X, stride=1)
+        for step, before in self.follow(steps, self.weights):
+            yield from self.learn(step, before)
+        epochs = counted(self.layer.n_iter_, "epoch")
+        self.conclusion = f"After {epochs} the weights are {listed(self.layer.weights_)}."
+
+    def weights(self) -> Matrix:
+        """A copy of the weights as they stand."""
+        return np.array(self.layer.weights_ if self.taken else self.start)
+
+    def learn(self, step: Step, before: Matrix) -> Iterator[Row]:
+        """The rows for one step of the layer."""
+        layer, work = self.layer, step.work
+        if not self.facts:
+            self._state_conventions(on_sphere=isinstance(work, SphereWork))
+        row, x = self.present(step)
+        if isinstance(work, SphereWork):
+            self._on_sphere(row, x, work, before)
+        else:
+            rate, winner = self.now(row, "rate", layer.learning_rate), int(work.winners[-1])
+            units = [weights_of(own) for own in before]
+            crown(row, "winner", measure(row, x, units, work.distances, "euclidean", True), winner)
+            row.group = "the winner's new weights"
+            for w, signal, new in zip(units[winner], x, layer.weights_[winner], strict=True):
+                row.work(w.name, w + rate * (signal - w), new)
+        yield row
+
+    def present(self, step: Step) -> tuple[Row, list[Number]]:
+        row = Row.at(self.table, epoch=step.epoch + 1, example=(step.row or 0) + 1)
+        row.group = "given"
+        return row, row.give(self.input_names, self.inputs[step.row])
+
+    def now(self, row: Row, name: str, course: Any) -> Number:
+        """A schedule's value at this step, which gets a column if it ever changes."""
+        schedule: Schedule = as_schedule(course, name)
+        value = schedule.values(self.taken - 1, self.taken, len(self.inputs), self.layer.epochs_)[0]
+        return (
+            Number(value, name) if isinstance(schedule, Constant) else row.give([name], [value])[0]
+        )
+
+    def _on_sphere(self, row: Row, x: list[Number], work: SphereWork, before: Matrix) -> None:
+        layer, winner = self.layer, int(work.winners[-1])
+        rate = None if layer.rule == "rojas" else self.now(row, "rate", layer.learning_rate)
+        row.group = "normalised"
+        size = row.work("|x|", length(x), np.linalg.norm([number.value for number in x]))
+        x = [row.work(f"{n.name}′", n / size, v) for n, v in zip(x, work.example, strict=True)]
+        row.group, units = "nets", [weights_of(own) for own in before]
+        nets = [row.work(f"net {u + 1}", dot(w, x), work.nets[u]) for u, w in enumerate(units)]
+        crown(row, "winner", nets, winner, "largest")
+        row.group, moved = "moved", []
+        for place, (w, signal) in enumerate(zip(units[winner], x, strict=True)):
+            formula = w + signal if rate is None else w + rate * (signal - w)
+            moved.append(row.work(f"m{place + 1}", formula, work.moved[place]))
+        slips = {"no square root": total(map(square, moved))}
+        size = row.work("|m|", length(moved), work.length[0], slips=slips)
+        row.group = "the winner's new weights"
+        for w, part, new in zip(units[winner], moved, layer.weights_[winner], strict=True):
+            formula = part / size if size.value else w
+            row.work(w.name, formula, new, slips={"weights that are not normalised again": part})
+
+    def _state_conventions(self, on_sphere: bool) -> None:
+        layer = self.layer
+        check_size(layer.weights_.size)
+        shuffle = isinstance(layer.initial_weights, str) if layer.shuffle is None else layer.shuffle
+        rule = "w + x" if layer.rule == "rojas" else "w + rate × (x − w)"
+        self.facts = {
+            "Winner": "the largest net w·x′, where x′ and w have unit length; the first of a tie"
+            if on_sphere
+            else "the least squared distance; the first of a tie",
+            "Rule": f"m = {rule}, then w = m / |m|" if on_sphere else f"w becomes {rule}",
+            **({} if layer.rule == "rojas" else {"Rate": course_of(layer.learning_rate)}),
+            "Examples": presentation(1, shuffle),
+            "Start": listed(self.start),
+        }
+
+    def rivals(self) -> Mapping[str, Mapping[str, Any]]:
+        first = float(as_schedule(self.layer.learning_rate, "rate").at(np.zeros(1))[0])
+        return {
+            "a rate that stays as it starts": {"learning_rate": first},
+            "Rojas's rule, w + x": {"rule": "rojas"},
+            "Kohonen's rule, w + rate × (x − w)": {"rule": "kohonen", "normalize": True},
+        }
+
+    def draw(self, ax: Any) -> str:
+        layer = self.layer
+        points = layer._prepared(self.inputs) if hasattr(layer, "_prepared") else self.inputs
+        winners = layer._search().match(points.astype(layer.weights_.dtype)).winners
+        plot.journeys(points, winners, self.start, layer.weights_, self.input_names, ax)
+        return "The examples, and each unit's way from its start (a ring) to its end (a square)."

@@ -1,0 +1,111 @@
+"""The self-organizing map, online or in batches."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from classicnets._core.training import Step
+from classicnets._types import Matrix
+from classicnets.competitive.search import Search
+from classicnets.lessons.families.kohonen import KohonenLesson
+from classicnets.lessons.families.prototypes import METRICS, assign, crown, measure, weights_of
+from classicnets.lessons.families.units import presentation
+from classicnets.lessons.lesson import check_size, course_of
+from classicnets.lessons.numbers import listed
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Number, dot, exp, square, total
+
+
+class MapLesson(KohonenLesson):
+    """Kohonen's layer with neighbours: every node moves, by its share h of the winner's pull."""
+
+    title = "The self-organizing map"
+
+    def learn(self, step: Step, before: Matrix) -> Iterator[Row]:
+        som = self.layer
+        if not self.facts:
+            self._state_map()
+        if som.mode == "batch":
+            yield from self._batch(step, before)
+            return
+        (row, x), work = self.present(step), step.work
+        rate, radius = self.now(row, "rate", self.rate), self.now(row, "radius", self.radius)
+        nodes, winner = [weights_of(own, node) for node, own in enumerate(before)], work.winners[-1]
+        distances = measure(row, x, nodes, work.distances, som.metric, som.metric == "euclidean")
+        crown(row, "winner", distances, int(winner))
+        row.group = "neighbourhood"
+        apart = np.sqrt(som.lattice_.squared_distance(winner, np.arange(len(nodes)))).ravel()
+        shares = [
+            self._share(row, f"h of {node + 1}", Number(apart[node]), radius, h)
+            for node, h in enumerate(work.neighbourhood)
+        ]
+        for node, (weights, h) in enumerate(zip(nodes, shares, strict=True)):
+            row.group = f"node {node + 1}"
+            for w, signal, new in zip(weights, x, som.weights_[node], strict=True):
+                row.work(w.name, w + rate * h * (signal - w) if h.value else w, new)
+        yield row
+
+    def _share(self, row: Row, name: str, apart: Number, radius: Number, h: Any) -> Number:
+        if self.layer.neighbourhood == "bubble" or radius.value < 1e-6:
+            words = f"since its distance on the lattice, {{}}, is {'≤' if h else '>'} {{}}"
+            return row.decide(name, h, words, apart, radius)
+        return row.work(name, exp(-square(apart) / (2 * square(radius))), h)
+
+    def _batch(self, step: Step, before: Matrix) -> Iterator[Row]:
+        som, points, epoch = self.layer, self.inputs, step.epoch + 1
+        for index in self.each(len(points)):
+            row = Row.at("Winners", epoch=epoch, example=index + 1)
+            row.group = "given"
+            assign(row, "winner", row.give(self.input_names, points[index]), before, som.metric)
+            yield row
+        winners = Search(before, som.metric).match(points.astype(before.dtype)).winners
+        radius = self.radius.values(step.epoch, epoch, 1, som.epochs_)[0]
+        for node in self.each(len(before)):
+            row = Row.at("Nodes", epoch=epoch, node=node + 1)
+            row.group = "given"
+            row.give(["radius"], [radius])
+            alone = (np.arange(len(before)) == node).astype(float)[:, None]
+            shares = som.lattice_.smooth(alone, radius, som.neighbourhood)[winners, 0]
+            near = np.flatnonzero(shares)
+            row.group = "sums"
+            count = row.work("Σh", total(shares[near]), step.work.counts[node, 0])
+            sums = [
+                row.work(f"Σh×{name}", dot(shares[near], points[near, column]), value)
+                for column, (name, value) in enumerate(
+                    zip(self.input_names, step.work.sums[node], strict=True)
+                )
+            ]
+            row.group = "new weights"
+            for part, new in zip(sums, weights_of(som.weights_[node]), strict=True):
+                row.work(new.name, part / count if count.value > 1e-6 else None, new.value)
+            yield row
+
+    def _state_map(self) -> None:
+        som, lattice = self.layer, self.layer.lattice_
+        check_size(som.weights_.size)
+        self.radius, self.rate = som._schedules(lattice)
+        bubble, online = som.neighbourhood == "bubble", som.mode == "online"
+        self.facts = {
+            "Lattice": f"{lattice.rows} × {lattice.columns}, {som.lattice}"
+            f"{', toroidal' * bool(som.toroidal)}, numbered row by row",
+            "Winner": f"the least distance ({METRICS[som.metric]}); the first of a tie",
+            "Neighbourhood": "h = 1 within the radius on the lattice, else 0"
+            if bubble
+            else "h = exp(−d² / (2 × radius²)), for a distance d on the lattice",
+            "Radius": course_of(self.radius),
+            "Rule": "w becomes w + rate × h × (x − w)" if online else "w becomes Σ h × x / Σ h",
+            **(
+                {"Rate": course_of(self.rate), "Examples": presentation(1, som.shuffle)}
+                if online
+                else {}
+            ),
+            "Start": listed(self.start),
+        }
+
+    def rivals(self) -> Mapping[str, Mapping[str, Any]]:
+        return {
+            "a map in which only the winner learns": {"radius": 0.0},
+            "h = 1 within the radius": {"neighbourhood": "bubble"},
+            "a Gaussian neighbourhood": {"neighbourhood": "gaussian"},
+        }

@@ -1,0 +1,128 @@
+"""The energy of a net of two-state units, and its state table."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from classicnets import plot
+from classicnets.lessons.families.units import fire
+from classicnets.lessons.lesson import Lesson, numbered
+from classicnets.lessons.numbers import listed
+from classicnets.lessons.rows import Row
+from classicnets.lessons.terms import Number, Term, named, total
+from classicnets.recurrent.energy import EnergyModel
+from classicnets.recurrent.state_graph import StateGraph
+
+MOST_SHOWN = 12  # units whose state gets a column each, and whose energy is written out
+FIRING = {
+    ">=": "on if net ≥ 0, else off",
+    ">": "on if net > 0, else off",
+    "keep": "on if net > 0, off if net < 0, unchanged if net = 0",
+}
+
+
+def state_of(values: Any) -> list[Number]:
+    return named(numbered("a", len(values)), values)
+
+
+def link(i: int, j: int, value: Any) -> Number:
+    return Number(value, f"w {min(i, j) + 1}-{max(i, j) + 1}")
+
+
+def _links(net: EnergyModel, unit: int) -> dict[int, Number]:
+    """The weights into a unit. In a large or sparse net, only those that are not 0."""
+    own = net.weights[[unit]]
+    own = (own.toarray() if sparse.issparse(own) else own)[0]
+    others = range(len(own)) if len(own) <= MOST_SHOWN else np.flatnonzero(own).tolist()
+    return {other: link(unit, other, own[other]) for other in others if other != unit}
+
+
+def net_of(net: EnergyModel, unit: int, state: Sequence[Number]) -> Term:
+    terms: list[Term] = [weight * state[other] for other, weight in _links(net, unit).items()]
+    return total(terms + [Number(net.biases[unit], "bias")] * bool(net.biases.any()))
+
+
+def energy_of(net: EnergyModel, state: Sequence[Number]) -> Term | None:
+    """Minus the sum over pairs, and over biases, leaving out the terms that are 0."""
+    if net.asymmetric or net.n_units > MOST_SHOWN:
+        return None
+    terms = [
+        weight * state[unit] * state[other]
+        for unit in range(net.n_units)
+        for other, weight in _links(net, unit).items()
+        if other > unit and weight.value and state[unit].value and state[other].value
+    ]
+    terms += [
+        Number(b, "bias") * a for b, a in zip(net.biases, state, strict=True) if b and a.value
+    ]
+    if not terms:
+        return Number(net.offset)
+    return -total(terms) + net.offset if net.offset else -total(terms)
+
+
+def decide(row: Row, name: str, value: Any, net: Number, fires: str) -> Number:
+    """Add the line for a unit that fires."""
+    if fires == "keep" and net.value == 0:
+        return row.decide(name, value, "unchanged, since the net is 0")
+    if net.value and (value > 0) != (net.value > 0):
+        return row.decide(name, value, "held until the unknown cells have settled")
+    return fire(
+        row, name, value, net, Number(0), strict=value > 0 if fires == "keep" else fires == ">"
+    )
+
+
+def conventions(net: EnergyModel, weights: bool = True) -> dict[str, str]:
+    """The coding and the energy, and the weights of a small net."""
+    facts = {
+        "Units": "0 or 1" if net.units == "binary" else "−1 or +1",
+        "Energy": "−Σ w × a × a over pairs of units" + " − Σ bias × a" * bool(net.biases.any()),
+    }
+    if weights and net.n_units <= MOST_SHOWN:
+        facts["Weights"] = listed(sparse.coo_array(net.weights).toarray())
+        if net.biases.any():
+            facts["Biases"] = listed(net.biases)
+    return facts
+
+
+def state_rows(lesson: Lesson, graph: StateGraph) -> Iterator[Row]:
+    """A row for each state: its energy, and what each unit becomes if it fires."""
+    net, sinks, sources = graph.model, graph.is_sink, graph.is_source
+    for number in lesson.each(len(graph.states)):
+        row, values = Row.at("State table", state=number), graph.states[number]
+        row.group = "given"
+        state = row.give(numbered("a", net.n_units), values)
+        row.group = ""
+        row.work("energy", energy_of(net, state), graph.energies[number])
+        row.group = "each unit, if it fires"
+        for unit, value in enumerate(np.ravel(net.nets(values))):
+            own = row.work(f"net {unit + 1}", net_of(net, unit, state), value, aside=True)
+            decide(row, f"a{unit + 1}′", graph.after_firing[number, unit], own, graph.fires)
+        row.group = ""
+        row.decide("kind", "sink" if sinks[number] else "source" if sources[number] else "passing")
+        yield row
+
+
+def draw_net(net: EnergyModel, ax: Any) -> str | None:
+    if net.n_units > MOST_SHOWN:
+        return None
+    plot.couplings(sparse.coo_array(net.weights).toarray(), net.biases, ax)
+    return "The units and their weights."
+
+
+class StateLesson(Lesson):
+    """The state table of a `StateGraph`."""
+
+    title = "A net's states"
+
+    def rows(self) -> Iterator[Row]:
+        graph = self.model
+        self.facts = conventions(graph.model) | {"Firing": FIRING[graph.fires]}
+        yield from state_rows(self, graph)
+        self.conclusion = (
+            f"The sinks are {listed(graph.sinks)}." if len(graph.sinks) else "No sink."
+        )
+
+    def draw(self, ax: Any) -> str | None:
+        return draw_net(self.model.model, ax)

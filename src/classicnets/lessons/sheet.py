@@ -1,0 +1,164 @@
+"""Rows arranged for a page: tables, cut into bands that fit its width."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from classicnets.lessons.numbers import spell
+from classicnets.lessons.rows import Line, Row
+
+GAP = 2  # characters between columns
+ROOM_TO_WRITE = 6  # characters in a cell that is left blank
+
+
+def printable(text: str) -> str:
+    """One line, with no character that would steer a terminal or turn the text around."""
+    if text.isprintable():
+        return text
+    return "".join(
+        " " if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text
+    )
+
+
+@dataclass
+class Table:
+    """The rows that share a title."""
+
+    title: str
+    rows: list[Row]
+
+    @cached_property
+    def cells(self) -> list[dict[str, Line]]:
+        return [row.cells for row in self.rows]
+
+    @cached_property
+    def columns(self) -> dict[str, Line]:
+        """A sample line for each column. One that only later rows have follows its neighbour."""
+        names: list[str] = []
+        samples: dict[str, Line] = {}
+        for cells in self.cells:
+            if cells.keys() - samples.keys():
+                place = 0
+                for name in cells:
+                    if name not in samples:
+                        names.insert(place, name)
+                        samples[name] = cells[name]
+                    place = (
+                        place + 1 if names[place : place + 1] == [name] else names.index(name) + 1
+                    )
+        return {name: samples[name] for name in names}
+
+
+def tables_of(rows: Iterable[Row]) -> dict[str, Table]:
+    tables: dict[str, Table] = {}
+    for row in rows:
+        tables.setdefault(row.table, Table(row.table, [])).rows.append(row)
+    return tables
+
+
+class Cell(NamedTuple):
+    """A cell's text, and the unseen digits after it that line the decimal points up."""
+
+    text: str
+    padding: str = ""
+    line: Line | None = None
+
+
+class Column(NamedTuple):
+    name: str
+    group: str
+    role: str
+    is_text: bool
+    cells: list[Cell]
+    width: int
+
+
+class Band(NamedTuple):
+    """Some of a table's columns, after those that number the rows.
+
+    Attributes:
+        breaks: The rows that begin a new epoch, or whatever the first column counts.
+    """
+
+    columns: list[Column]
+    breaks: set[int]
+
+    @property
+    def groups(self) -> list[tuple[str, list[Column]]]:
+        return [(name, [*run]) for (name, _), run in groupby(self.columns, _grouping)]
+
+    @property
+    def rows(self) -> Iterator[tuple[Cell, ...]]:
+        return zip(*(column.cells for column in self.columns), strict=True)
+
+
+@dataclass
+class Sheet:
+    """All that a page shows. Every format is a function of one of these.
+
+    Attributes:
+        worked: The rows that are also written out.
+        blank: Whether the answers are left out.
+    """
+
+    title: str
+    facts: Mapping[str, str]
+    tables: Sequence[Table]
+    worked: Sequence[Row]
+    conclusion: str
+    decimals: int
+    blank: bool
+
+    def heading(self, row: Row) -> str:
+        return row.title if len(self.tables) == 1 else f"{row.table}: {row.title.lower()}"
+
+    def bands(self, table: Table, width: int) -> list[Band]:
+        """The table in as many parts as it takes to fit, cut between groups where possible."""
+        columns = [self._column(table, name, line) for name, line in table.columns.items()]
+        places = [column for column in columns if column.role == "place"]
+        first = [cell.text for cell in places[0].cells] if len(places) > 1 else []
+        breaks = {at for at in range(1, len(first)) if first[at] != first[at - 1]}
+        room, parts = width - _width(places), list[list[Column]]([[]])
+        for _, run in groupby(columns[len(places) :], lambda column: column.group):
+            group = list(run)
+            if parts[-1] and _width(parts[-1] + group) > room:
+                parts.append([])
+            share = math.ceil(len(group) / math.ceil(_width(group) / max(room, 1)))
+            for at, column in enumerate(group):
+                if parts[-1] and (_width([*parts[-1], column]) > room or (at and at % share == 0)):
+                    parts.append([])
+                parts[-1].append(column)
+        return [Band(places + part, breaks) for part in parts]
+
+    def _column(self, table: Table, name: str, sample: Line) -> Column:
+        lines = [cells.get(name) for cells in table.cells]
+        lines = [None if self.blank and line and line.is_asked else line for line in lines]
+        texts = [printable(spell(line.value, self.decimals)) if line else "" for line in lines]
+        is_text = isinstance(sample.value, str)
+        tails = ["" if is_text else "".join(text.partition(".")[1:]) for text in texts]
+        longest = ".".ljust(max(map(len, tails)), "0") if any(tails) else ""
+        cells = [
+            Cell(text, longest[len(tail) :] if text else "", line)
+            for text, tail, line in zip(texts, tails, lines, strict=True)
+        ]
+        least = ROOM_TO_WRITE if self.blank and sample.is_asked else 0
+        width = max(least, cell_len(name), *(cell_len(c.text + c.padding) for c in cells))
+        return Column(printable(name), sample.group, sample.role, is_text, cells, width)
+
+
+def _grouping(column: Column) -> tuple[str, bool]:
+    return column.group, column.role == "place"
+
+
+def _width(columns: Sequence[Column]) -> int:
+    """In characters, with a rule before each group and room for its heading."""
+    return sum(
+        max(sum(column.width + GAP for column in run), len(group) + GAP) + 1
+        for group, run in groupby(columns, lambda column: column.group)
+    )

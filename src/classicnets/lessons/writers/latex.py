@@ -1,0 +1,115 @@
+"""A sheet in LaTeX, which needs only the packages that every installation has."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from classicnets.lessons.rows import Row
+from classicnets.lessons.sheet import Band, Cell, Sheet, printable
+
+WIDTH = 108  # characters of \small type across A4, between the margins
+MATHS = {
+    **{"−": "-", "×": r"\times", "·": r"\cdot", "≥": r"\geq", "≤": r"\leq", "≈": r"\approx"},
+    **{"Δ": r"\Delta", "δ": r"\delta", "θ": r"\theta", "Σ": r"\Sigma", "ε": r"\varepsilon"},
+    **{"→": r"\rightarrow", "√": r"\surd", "∞": r"\infty", "²": "{}^2", "′": "{}'"},
+    **{"½": r"\frac12", "<": "<", ">": ">", "|": "|", "\\": r"\backslash"},
+}
+SIGNS = {
+    **{sign: f"${{{code}}}$" for sign, code in MATHS.items()},
+    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*-`"},  # Braces keep them from options and ligatures.
+    **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", '"': r"\texttt{\char34}"},
+    **{"…": r"\dots{}", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
+}
+PREAMBLE = r"""\documentclass[a4paper]{article}
+\usepackage[margin=18mm]{geometry}
+\usepackage{array,iftex,longtable}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\setlength{\LTleft}{0pt}
+"""
+
+
+def to_latex(sheet: Sheet, standalone: bool = True) -> str:
+    """A whole document, or only its body, which needs the packages array and longtable."""
+    body = "\n".join(_body(sheet)) + "\n"
+    if not standalone:
+        return body
+    # pdfLaTeX has no font for these, and would stop. XeLaTeX and LuaLaTeX take them as they are.
+    foreign = "".join(
+        f"  \\DeclareUnicodeCharacter{{{ord(c):04X}}}{{\\texttt{{[U+{ord(c):04X}]}}}}\n"
+        for c in sorted(set(body))
+        if not _is_latin(c)
+    )
+    fallback = f"\\ifPDFTeX\n{foreign}\\fi\n" if foreign else ""
+    return f"{PREAMBLE}{fallback}\\begin{{document}}\n{body}\\end{{document}}\n"
+
+
+def _body(sheet: Sheet) -> Iterator[str]:
+    yield f"\\section*{{{_plain(sheet.title)}}}"
+    yield from _listing((f"\\textit{{{_plain(k)}}}", _plain(v)) for k, v in sheet.facts.items())
+    for table in sheet.tables:
+        if len(sheet.tables) > 1:
+            yield f"\\subsection*{{{_plain(table.title)}}}"
+        for band in sheet.bands(table, WIDTH):
+            yield from _band(band, sheet.blank)
+    yield _plain(sheet.conclusion)
+    for row in sheet.worked:
+        yield from _worked(sheet, row)
+
+
+def _listing(pairs: Iterator[tuple[str, str]], layout: str = r"@{}l@{\quad}") -> Iterator[str]:
+    yield r"\begin{longtable}{" + layout + r">{\raggedright\arraybackslash}p{0.78\linewidth}@{}}"
+    yield from (f"{left} & {right} \\\\" for left, right in pairs)
+    yield r"\end{longtable}"
+
+
+def _band(band: Band, blank: bool) -> Iterator[str]:
+    groups = band.groups
+    layout = "|".join("".join("l" if c.is_text else "r" for c in run) for _, run in groups)
+    stretch = "{1.7}" if blank else "{1.2}"
+    yield r"{\small\setlength{\tabcolsep}{4.5pt}\renewcommand{\arraystretch}" + stretch
+    yield rf"\begin{{longtable}}{{{layout}}}\hline"
+    if any(name for name, _ in groups):
+        ends = ["c|"] * (len(groups) - 1) + ["c"]
+        yield _line(
+            rf"\multicolumn{{{len(run)}}}{{{end}}}{{\textit{{{_plain(name)}}}}}"
+            for (name, run), end in zip(groups, ends, strict=True)
+        )
+    room = [
+        rf"\rule{{{c.width / 2}em}}{{0pt}}\llap" * blank * (not c.is_text) for c in band.columns
+    ]
+    yield _line(f"{r}{{{_plain(c.name)}}}" for c, r in zip(band.columns, room, strict=True))
+    yield r"\hline\endhead"
+    for index, cells in enumerate(band.rows):
+        yield r"\hline " * (index in band.breaks or (blank and index > 0)) + _line(
+            map(_cell, cells)
+        )
+    yield r"\hline\end{longtable}}"
+
+
+def _line(cells: Iterator[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _cell(cell: Cell) -> str:
+    text = _plain(cell.text) + (f"\\phantom{{{cell.padding}}}" if cell.padding else "")
+    return (
+        f"{{\\fontseries{{b}}\\selectfont {text}}}" if cell.line and cell.line.has_moved else text
+    )
+
+
+def _worked(sheet: Sheet, row: Row) -> Iterator[str]:
+    yield f"\\subsection*{{{_plain(sheet.heading(row))}, written out}}"
+    lines = ((_plain(line.name), _plain(line.worked(sheet.decimals))) for line in row.workings)
+    yield from _listing(lines, r"@{}r@{\ }")
+
+
+def _plain(text: str) -> str:
+    return "".join(SIGNS.get(c, c) for c in unicodedata.normalize("NFC", printable(text)))
+
+
+def _is_latin(letter: str) -> bool:
+    """Whether TeX's own fonts can set it: ASCII, perhaps under an accent that they have."""
+    base, *marks = unicodedata.normalize("NFD", letter)
+    accented = base.isascii() and "\u0328" not in marks and ord(letter) < 0x180
+    return accented or letter in "ßæÆøØœŒłŁ"
