@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 from classicnets._extras import MissingExtraError
 from classicnets.cli.demo import demo
 from classicnets.cli.export import export
+from classicnets.cli.explain import explain
 from classicnets.cli.fit import fit
 from classicnets.cli.fit.job import ARGUMENTS
 from classicnets.cli.predict import predict
@@ -29,6 +30,7 @@ app.command(demo)
 app.command(fit)
 app.command(solve)
 app.command(predict)
+app.command(explain)
 app.command(export)
 app.command(recall)
 

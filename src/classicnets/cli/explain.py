@@ -1,0 +1,199 @@
+"""`classicnets explain PROBLEM`."""
+
+import io
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from classicnets.cli.options import refuse_to_overwrite
+
+if TYPE_CHECKING:
+    from classicnets.formats.exercises.exercise import Exercise
+    from classicnets.lessons.explanation import Explanation, Steps
+
+Format = Literal["text", "markdown", "latex", "html", "csv"]
+Switch = Annotated[bool, Parameter(negative=())]
+
+SUFFIXES: dict[Format, str] = {
+    "text": ".txt",
+    "markdown": ".md",
+    "latex": ".tex",
+    "html": ".html",
+    "csv": ".csv",
+}
+WRONG, MOST_VARIANTS = 1, 1000
+
+
+def explain(
+    problem: str | None = None,
+    /,
+    *,
+    format: Format | None = None,
+    out: Path | None = None,
+    step: list[str] | None = None,
+    steps: int | None = None,
+    skip: int | None = None,
+    decimals: int | None = None,
+    blank: Switch = False,
+    check: Path | None = None,
+    variants: int | None = None,
+    seed: int = 0,
+    list_examples: Annotated[Switch, Parameter(name="--list")] = False,
+    source: Switch = False,
+) -> int:
+    """Work an exercise step by step, set it as a blank sheet, or mark answers to it.
+
+    Args:
+        problem: A problem file, or the name of a built-in example.
+        format: By default, what the name of --out suggests, or else text.
+        out: The file to write; with --variants, the folder. The default is standard output.
+        step: A row of each table to write out with its numbers, or "all" or "none". Repeatable.
+        steps: Stop after this many steps.
+        skip: Run this many steps first, without showing them.
+        decimals: How many to show.
+        blank: Leave the answers out.
+        check: A filled-in sheet, or a folder of them. The exit status is 0 if right, 1 if wrong.
+        variants: Write this many fresh problems like this one, each with its sheet and key.
+        seed: For the variants.
+        list_examples: Name the built-in examples.
+        source: Print the problem file itself, to start your own from.
+    """
+    from classicnets._core.training import announce_compiling
+    from classicnets.formats.exercises.exercise import Exercise, examples, locate
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    if list_examples:
+        for name, path in examples().items():
+            print(f"{name:20}{Exercise.read(path).given['title']}")
+        return 0
+    if problem is None:
+        raise ValueError("Name a problem file or an example. --list names the examples.")
+    if blank + source + (check is not None) + (variants is not None) > 1:
+        raise ValueError("Give only one of --blank, --check, --variants and --source.")
+    path = locate(problem)
+    if out is not None:
+        refuse_to_overwrite(out, path, *[check] if check else [])
+    if source:
+        _write(path.read_text("utf-8"), out)
+        return 0
+    asked = {"steps": steps, "skip": skip, "decimals": decimals}
+    exercise = Exercise.read(path)
+    exercise = Exercise(
+        exercise.name, {**exercise.given, **{k: v for k, v in asked.items() if v is not None}}
+    )
+    with announce_compiling():
+        if variants is not None:
+            _write_variants(exercise, path, variants, seed, steps, format, out or Path("variants"))
+        elif check is not None:
+            return _mark(exercise.explain(), check, out)
+        else:
+            _show(exercise.explain(), format or _format_of(out), _chosen(step), blank, out)
+    return 0
+
+
+def _show(
+    key: "Explanation", format: Format, steps: "Steps", blank: bool, out: Path | None
+) -> None:
+    if format == "text" and out is None:
+        from rich.console import Console
+
+        from classicnets.lessons.writers.text import to_text
+
+        console = Console(highlight=False)
+        width = console.width if console.is_terminal else 100
+        console.print(to_text(key.sheet(steps, blank), width), soft_wrap=True)
+        return
+    _write(_formatted(key, format, steps, blank), out)
+    if format == "csv":  # A CSV file has no place for them.
+        from classicnets.lessons.sheet import printable
+
+        sheet = key.sheet((), blank)
+        notes = [*(f"{name}: {fact}" for name, fact in sheet.facts.items()), sheet.conclusion]
+        print(*map(printable, filter(None, notes)), sep="\n", file=sys.stderr)
+
+
+def _formatted(key: "Explanation", format: Format, steps: "Steps", blank: bool) -> str:
+    if format == "csv":
+        return key.to_csv(blank=blank)
+    return str(getattr(key, f"to_{format}")(steps, blank=blank))
+
+
+def _write(text: str, out: Path | None) -> None:
+    from classicnets.formats.atomic import replacing
+
+    if out is None:
+        sys.stdout.write(text)
+        return
+    # Without the mark, Excel takes UTF-8 for a local code page.
+    marked = out.suffix.lower() == ".csv" and not text.isascii()
+    with replacing(out) as draft:
+        draft.write_text(text, "utf-8-sig" if marked else "utf-8")
+
+
+def _mark(key: "Explanation", answers: Path, out: Path | None) -> int:
+    from classicnets.formats.exercises.answer_sheet import mark_class, mark_file, sheets_in
+
+    if not answers.is_dir():
+        mark = mark_file(key, answers)
+        _write(f"{mark}\n", out)
+        return 0 if mark else WRONG
+    sheets = sheets_in(answers)
+    if out is not None:
+        sheets = [sheet for sheet in sheets if not _holds_marks(sheet, out)]
+        refuse_to_overwrite(out, *sheets)
+    marks = mark_class(key, answers, sheets)
+    _write(marks.to_csv() if _format_of(out) == "csv" else f"{marks}\n", out)
+    return 0 if marks.all_right else WRONG
+
+
+def _holds_marks(sheet: Path, out: Path) -> bool:
+    """Whether this is the list that an earlier run wrote among the sheets."""
+    return out.exists() and sheet.samefile(out) and b"sheet,verdict," in sheet.read_bytes()[:20]
+
+
+def _write_variants(
+    exercise: "Exercise",
+    path: Path,
+    count: int,
+    seed: int,
+    steps: int | None,
+    format: Format | None,
+    folder: Path,
+) -> None:
+    from classicnets._core.checks import check_count
+    from classicnets.formats.exercises.syntax import unparse
+    from classicnets.formats.exercises.variants import variants
+
+    check_count(count, "--variants", most=MOST_VARIANTS)
+    made, files = list(variants(exercise, count, check_count(seed, "--seed", 0), steps)), {}
+    formats: list[Format] = ["csv", format or "text"]
+    for number, (fresh, key) in enumerate(made, 1):
+        stem = f"{path.stem}-{number:0{len(str(count))}}"
+        files[folder / f"{stem}.toml"] = unparse(fresh.given)
+        for each in dict.fromkeys(formats):
+            for name, blank in (("blank", True), ("key", False)):
+                files[folder / f"{stem}-{name}{SUFFIXES[each]}"] = _formatted(
+                    key, each, None, blank
+                )
+    for file, text in files.items():  # A sheet may have been filled in, or a key handed out.
+        if file.exists() and file.read_text("utf-8-sig", "replace") != text:
+            raise ValueError(f"{file} exists, and differs from the new one. Choose another --out.")
+    for file, text in files.items():
+        _write(text, file)
+    print(f"Wrote {count} problems of {len(made[0][1])} steps to {folder}, with sheets and keys.")
+
+
+def _format_of(out: Path | None) -> Format:
+    suffix = out.suffix.lower() if out else ""
+    return next((name for name, known in SUFFIXES.items() if known == suffix), "text")
+
+
+def _chosen(step: list[str] | None) -> "Steps":
+    if step is None or "all" in step:
+        return "all" if step else None
+    if not all(each.isdecimal() or each == "none" for each in step):
+        raise ValueError(f'--step takes a row\'s number, "all" or "none", not {" ".join(step)}.')
+    return [int(each) for each in step if each != "none"]
