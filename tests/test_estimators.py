@@ -86,3 +86,12 @@ def test_the_input_is_left_untouched(fitted):
     answers(fit(clone(fitted), rows), rows)
     pd.testing.assert_frame_equal(pd.DataFrame(rows, columns=ROWS.columns), ROWS)
     assert rows.flags.writeable
+
+
+def test_a_refused_refit_leaves_the_model_as_it_was(fitted):
+    model, narrow = pickle.loads(pickle.dumps(fitted)), np.full((150, 2), np.inf)
+    for rows in (narrow, pd.DataFrame(narrow, columns=["a", "b"])):
+        with pytest.raises(ValueError, match="infinity"):
+            fit(model, rows)
+        assert list(model.feature_names_in_) == list(ROWS.columns)
+        np.testing.assert_array_equal(answers(model), answers(fitted))

@@ -13,6 +13,8 @@ from classicnets._core.state import Kind, Maybe, Shaped, Stateful
 from classicnets._core.training import Steps, follow
 from classicnets._types import Matrix, Rows
 
+COLUMNS = frozenset({"n_features_in_", "feature_names_in_"})
+
 
 class Learner(Stateful, BaseEstimator):
     """A scikit-learn estimator whose training is a generator.
@@ -48,17 +50,29 @@ class Learner(Stateful, BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
     def _follow(self, steps: Steps) -> Self:
-        """Train to the end. Ctrl-C leaves the weights as they stand, and is raised again."""
+        """Train to the end. Ctrl-C leaves the weights as they stand, and is raised again.
+
+        Input that is refused leaves an earlier fit as it was.
+        """
+        earlier = getattr(self, self._learned, None)
+        columns = {name: vars(self)[name] for name in COLUMNS if name in vars(self)}
+        ended = False
         try:
             follow(steps, type(self).__name__, self.progress)
+            ended = True
         except KeyboardInterrupt:
             self.stop_reason_ = "interrupted"
             raise
+        finally:
+            # The new columns are noted before the last checks, and may not replace anything.
+            if not ended and earlier is not None and getattr(self, self._learned, None) is earlier:
+                self.__dict__.pop("feature_names_in_", None)
+                self.__dict__.update(columns)
         return self
 
     def _forget(self) -> None:
         """Drop what an earlier fit learned, once the new input has passed its checks."""
-        for name in self._state.keys() - {"n_features_in_", "feature_names_in_"}:
+        for name in self._state.keys() - COLUMNS:
             self.__dict__.pop(name, None)
 
     def _check_rows(self, X: Rows, *, reset: bool, gaps: bool = False, dtype: Any = None) -> Matrix:
