@@ -82,3 +82,13 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, model, message):
     with pytest.raises(ValueError, match=message):
         cn.save(model, tmp_path / "model")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_sets_and_dates_are_kept_under_a_long_name(tmp_path):
+    days = np.datetime64("2020-01-01", "s") + np.arange(40) % 2
+    model = cn.TableModel(cn.SOM((2, 2)), ignore={1}).fit(ROWS)
+    model.model_.label_nodes(model.encode(ROWS), days)
+    cn.save(model, path := tmp_path / ("m" * 250))
+    again = cn.load(path)
+    assert again.ignore == {1}
+    np.testing.assert_array_equal(again.model_.node_labels_, model.model_.node_labels_, strict=True)

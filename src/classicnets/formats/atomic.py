@@ -18,7 +18,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         return
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-48:]}")  # names have a limit
     try:
         yield draft
         if target.exists():

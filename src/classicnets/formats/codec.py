@@ -46,11 +46,15 @@ def encode(value: Any, name: str, tensors: Tensors) -> Any:
             return each(value)
         case tuple() | range():
             return {"type": "tuple", "items": each(value)}
+        case set() | frozenset():
+            return {"type": "set", "items": each(sorted(value, key=repr))}
         case dict():
             return {"type": "dict", "items": each(map(list, value.items()))}
         case np.ndarray() if value.dtype.kind in "biuf":
             tensors[name] = np.array(value, order="C")  # safetensors scrambles any other layout
             return {"type": "tensor", "name": name}
+        case np.ndarray() if value.dtype.kind in "mM":
+            return {"type": "times", "dtype": value.dtype.name, "items": each([value.astype("i8")])}
         case np.ndarray() if value.dtype.kind in "OU":
             kind = "objects" if value.dtype.kind == "O" else "strings"
             return {"type": kind, "shape": value.shape, "items": each(value.ravel().tolist())}
@@ -88,6 +92,10 @@ def decode(tree: Any, tensors: Tensors) -> Any:
             return float(tree["value"])
         case "tuple":
             return tuple(items)
+        case "set":
+            return set(items)
+        case "times" if np.dtype(tree["dtype"]).kind in "mM":
+            return items[0].astype(tree["dtype"])
         case "dict":
             return dict(items)
         case "tensor":
