@@ -9,8 +9,8 @@ from cyclopts import App, CycloptsError, Parameter
 
 from classicnets._extras import MissingExtraError
 from classicnets.cli.demo import demo
-from classicnets.cli.export import export
 from classicnets.cli.explain import explain
+from classicnets.cli.export import export
 from classicnets.cli.fit import fit
 from classicnets.cli.fit.job import ARGUMENTS
 from classicnets.cli.predict import predict

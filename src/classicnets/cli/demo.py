@@ -1,5 +1,6 @@
 """`classicnets demo`."""
 
+import sys
 from pathlib import Path
 
 from classicnets.cli.fit.job import ARGUMENTS, Job
@@ -19,7 +20,11 @@ def demo(*, out: Path = Path("classicnets-demo")) -> None:
     wine = load_wine(as_frame=True)
     table = wine.data.assign(cultivar=[f"Cultivar {number + 1}" for number in wine.target])
     data = out / "demo_wines.csv"
-    with replacing(data) as draft:
-        table.to_csv(draft, index=False)
+    text = table.to_csv(index=False, lineterminator="\n").encode()
+    if not data.exists():
+        with replacing(data) as draft:
+            draft.write_bytes(text)
+    elif data.read_bytes() != text:
+        print(f"Mapping your edited {data}. Delete it to get the sample back.", file=sys.stderr)
     ARGUMENTS.set(["fit", "som", str(data), "--label", "cultivar", "--out", str(out)])
     som(data, job=Job(out=out, label="cultivar"))
