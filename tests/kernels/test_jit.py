@@ -59,3 +59,14 @@ def test_the_cache_works_without_a_home_to_write_in(kernels, tmp_path):
     assert run(kernels, **places) == ["1", "True"]
     assert run(kernels, **places) == ["1", "False"]
     assert not (kernels / "__pycache__").exists()
+
+
+def test_only_long_unused_caches_are_deleted(kernels, tmp_path):
+    names = ["kernels-" + "0" * 16, "kernels-" + "1" * 16, "kernels-of-my-own"]
+    old, recent, foreign = folders = [tmp_path / "cache" / "classicnets" / name for name in names]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    for folder in (old, foreign):
+        os.utime(folder, (0, 0))
+    run(kernels, NUMBA_CACHE_DIR=tmp_path / "cache")
+    assert (old.exists(), recent.exists(), foreign.exists()) == (False, True, True)

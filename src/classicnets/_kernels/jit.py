@@ -3,7 +3,9 @@
 import getpass
 import hashlib
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -15,6 +17,8 @@ import platformdirs
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+DAYS_KEPT = 30
 
 
 @overload
@@ -63,8 +67,18 @@ def cache_folder() -> Path | None:
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
+            _prune_beside(folder)
             return folder
     return None
+
+
+def _prune_beside(folder: Path) -> None:
+    """Mark this folder as in use, and delete those of versions that have long gone unused."""
+    with suppress(OSError):
+        os.utime(folder)
+        for other in folder.parent.glob("kernels-" + "[0-9a-f]" * 16):
+            if time.time() - other.stat().st_mtime > DAYS_KEPT * 86_400:
+                shutil.rmtree(other, ignore_errors=True)
 
 
 def _cache_roots() -> Iterator[Path]:
