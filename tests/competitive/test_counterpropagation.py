@@ -101,3 +101,27 @@ def test_a_truth_table_is_learned_exactly():
 def test_mistakes_are_named(settings, y, message):
     with pytest.raises(ValueError, match=message):
         Regressor(**settings).fit([[0], [1]], y)
+
+
+@pytest.mark.parametrize("layer", [None, cn.KohonenLayer(6, epochs=3), cn.SOM(mode="online")])
+def test_a_net_that_is_stopped_in_its_first_layer_is_usable(layer, tmp_path):
+    X, y = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    net = Classifier(layer, random_state=0)
+    steps = net.steps(X, y, stride=200)
+    for _ in range(3):
+        next(steps)
+    with pytest.raises(KeyboardInterrupt):
+        steps.throw(KeyboardInterrupt)
+    cn.save(net, tmp_path / "net")
+    assert np.mean(cn.load(tmp_path / "net").annotate(X)["prediction"] == y) > 0.9
+
+
+def test_whole_classes_are_named_without_a_point():
+    answers = Classifier().fit([[0], [1]], [0.0, 1.0]).annotate([[0]])
+    assert {"probability_0", "probability_1"} < set(answers)
+
+
+@pytest.mark.parametrize(("odd", "cause"), [(None, "gap .* row 1"), (np.nan, "gap"), (3, "mixes")])
+def test_a_class_that_is_missing_or_of_another_type_is_refused(odd, cause):
+    with pytest.raises(ValueError, match=cause):
+        Classifier().fit([[0], [1], [2]], np.array(["a", odd, "b"], object))

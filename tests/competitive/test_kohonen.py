@@ -62,8 +62,6 @@ def test_a_row_that_cannot_be_normalised_is_named():
     layer = cn.KohonenLayer(2, "rojas")
     with pytest.raises(ValueError, match=r"Row 2 of X .* zeros"):
         layer.fit([[1, 0], [0, 1], [0, 0]])
-    with pytest.raises(ValueError, match=r"Row 1 of X .* gap"):
-        layer.fit(np.eye(2)).predict([[1, 0], [np.nan, 1]])
     with pytest.raises(ValueError, match="Row 1 of initial_weights"):
         layer.set_params(initial_weights=[[1, 0], [0, 0]]).fit(np.eye(2))
 
@@ -97,3 +95,18 @@ def test_pieces_and_partial_fits_add_up_to_one_fit(normalize, tmp_path):
     for other in (stepped, resumed):
         assert np.array_equal(other.weights_, whole.weights_)
         assert other.history_ == whole.history_
+
+
+def test_on_the_sphere_a_row_is_matched_on_the_cells_that_it_has():
+    start, X = [[0.8, 0.6, 0], [0.28, 0, 0.96]], [[5, 0, np.nan], [np.nan] * 3, [0, 2, 0]]
+    layer = cn.KohonenLayer(2, "rojas", epochs=1, initial_weights=start).fit(X)
+    # On its two cells the first row points along the second unit, which has nothing to learn.
+    np.testing.assert_allclose(layer.weights_, [[0.2**0.5, 0.8**0.5, 0], start[1]])
+    assert layer.labels_.tolist() == [1, -1, 0]
+
+
+def test_an_empty_row_in_a_table_gets_no_unit():
+    rows = np.random.default_rng(0).normal(size=(30, 3))
+    rows[4] = np.nan
+    model = cn.TableModel(cn.KohonenLayer(3, normalize=True, random_state=0)).fit(rows)
+    assert np.flatnonzero(model.predict(rows) < 0).tolist() == [4]

@@ -79,3 +79,10 @@ def test_totals_count_each_column_apart():
     assert done == 1
     np.testing.assert_allclose(totals.sums, won @ np.nan_to_num(rows))
     np.testing.assert_allclose(totals.counts, won @ ~np.isnan(rows))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_prototypes_of_one_direction_tie_under_the_cosine(dtype):
+    for row in np.random.default_rng(0).integers(1, 10, (50, 3)):
+        prototypes = np.outer([0.1, 0.3, 0.7, 1, 1.1], row).astype(dtype)
+        assert not Search(prototypes, "cosine").match(prototypes).winners.any()

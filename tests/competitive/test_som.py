@@ -211,3 +211,36 @@ def test_ctrl_c_leaves_a_usable_map(tmp_path):
     assert (som.stop_reason_, som.n_iter_) == ("interrupted", 2)
     cn.save(som.set_params(radius=1), tmp_path / "som")
     assert cn.load(tmp_path / "som").annotate(rows)["distance"].mean() < 0.7
+
+
+def test_a_tie_in_direction_goes_to_the_first_node_online():
+    for row in np.random.default_rng(0).integers(1, 10, (20, 3)):
+        start = np.outer([0.1, 0.3, 0.7, 1, 1.1], row)
+        som = cn.SOM((1, 5), mode="online", metric="cosine", initial_weights=start)
+        assert next(som.steps([row], stride=1)).work.winners[0] == 0
+
+
+@pytest.mark.parametrize("toroidal", [False, True])
+def test_rows_on_a_line_get_a_chain(toroidal):
+    for rows in (IRIS[:, :1], np.outer(IRIS[:, 0], [1, -2, 3])):
+        som = cn.SOM(toroidal=toroidal, random_state=0).fit(rows)
+        assert som.shape_ == (1, 61)
+        assert toroidal or som.topographic_error(rows) < 0.05
+
+
+@pytest.mark.parametrize("model", [cn.SOM(), cn.SOM(metric="cosine"), cn.KMeans(2)])
+@pytest.mark.parametrize(
+    ("scale", "dtype"), [(1e-25, "f4"), (1e25, "f4"), (1e-170, "f8"), (1e200, "f8")]
+)
+def test_numbers_whose_squares_vanish_or_overflow_are_refused(model, scale, dtype):
+    with pytest.raises(ValueError, match="too large" if scale > 1 else "too small"):
+        model.fit((ROWS * scale).astype(dtype))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [cn.SOM(epochs=10**11), cn.KohonenLayer(2, epochs=10**11), cn.KMeans(2, restarts=10**11)],
+)
+def test_an_absurd_length_of_run_is_refused(model):
+    with pytest.raises(ValueError, match="limit"):
+        model.fit(ROWS)

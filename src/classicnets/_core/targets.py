@@ -1,6 +1,7 @@
 """Checks on the answers that a model learns from."""
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
@@ -13,6 +14,10 @@ def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
     check_consistent_length(X, y)
     if y.dtype.kind == "f" and not np.isfinite(y).all():
         raise ValueError("y holds NaN or infinity. Every row needs a class.")
+    if (gaps := pd.isna(y)).any():
+        raise ValueError(f"y has a gap (NaN) in row {np.argmax(gaps)}. Every row needs a class.")
+    if y.dtype.kind == "O" and len({isinstance(name, str) for name in pd.unique(y)}) > 1:
+        raise ValueError("y mixes text with other values. Give all the classes one type.")
     check_classification_targets(y)
     names = np.unique(y)
     if len(names) < 2:

@@ -22,6 +22,29 @@ class SphereWork(NamedTuple):
     errors: Vector  # 1 - the winner's net, for each of them
 
 
+@kernel
+def complete(example: Vector, weights: Matrix) -> int:
+    """Fill a unit-length example's gaps from the unit nearest in direction on its other cells.
+
+    Those cells are scaled to the unit's own length on them, so the whole has length 1. Gives
+    that unit, which is the winner.
+    """
+    nearest, largest, scale = 0, -math.inf, 0.0
+    for unit in range(len(weights)):
+        net = squared = 0.0
+        for column in range(len(example)):
+            if example[column] == example[column]:
+                net += weights[unit, column] * example[column]
+                squared += weights[unit, column] ** 2
+        cosine = net / math.sqrt(squared) if squared else 0.0
+        if cosine > largest + tie_width(weights):
+            nearest, largest, scale = unit, cosine, math.sqrt(squared)
+    for column in range(len(example)):
+        x = example[column]
+        example[column] = x * scale if x == x else weights[nearest, column]
+    return nearest
+
+
 @kernel(reorder=True)
 def present_on_sphere(
     rows: Matrix, rates: Vector, weights: Matrix, rojas: bool, work: SphereWork
@@ -31,8 +54,14 @@ def present_on_sphere(
     units, columns = weights.shape
     width = tie_width(weights)
     for row in range(len(rows)):
+        gaps = 0
         for column in range(columns):
             example[column] = rows[row, column]
+            gaps += example[column] != example[column]
+        if gaps == columns:
+            winners[row], errors[row] = NOBODY, math.nan
+            continue
+        filler = complete(example, weights) if gaps else NOBODY
         winner, largest = 0, -math.inf
         for unit in range(units):
             net = weights.dtype.type(0)
@@ -41,6 +70,8 @@ def present_on_sphere(
             nets[unit] = net
             if net > largest and not is_tie(net - largest, 1.0, width):
                 winner, largest = unit, net
+        if gaps:
+            winner, largest = filler, nets[filler]
         winners[row], errors[row] = winner, 1 - largest
 
         squared = 0.0

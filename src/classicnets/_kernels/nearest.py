@@ -121,6 +121,8 @@ def find_nearest(
     """
     columns, lanes, count = rows.shape[1], lane_count(tile), len(prototypes)
     clearly = 1 - tie_width(rows)
+    # Scaling to unit length rounds, so equal directions are not quite 0 apart.
+    slack = filled(tile, -(tie_width(rows) ** 2) if metric == COSINE else 0.0)
     extras = len(runners_up) > 0 or len(table) > 0
     aimless = False  # A zero prototype has no direction, and needs the general formula.
     for unit in range(count if metric == COSINE else 0):
@@ -143,9 +145,9 @@ def find_nearest(
             for offset in range(4):
                 total, unit = a, group + offset
                 a, b, c = b, c, d
-                wins = total < best * clearly
+                wins = total < multiply_add(best, clearly, slack)
                 if extras and unit < count:
-                    places = total < second * clearly
+                    places = total < multiply_add(second, clearly, slack)
                     runner_up = where(wins, winner, where(places, unit, runner_up))
                     second = where(wins, best, where(places, total, second))
                     if len(table):

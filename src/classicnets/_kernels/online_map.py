@@ -57,9 +57,9 @@ def influence(places: Places, first: int, winner: int, radius: float, bubble: bo
 
 
 @kernel(inline=True)
-def first_nearest(distances: Vector, least: float, places: Places) -> int:
-    """The first node that ties with the least distance."""
-    bar = least + abs(least) * tie_width(distances)
+def first_nearest(distances: Vector, least: float, places: Places, metric: int) -> int:
+    """The first node that ties with the least distance. A cosine's terms are of size 1."""
+    bar = least + (1 if metric == COSINE else least) * tie_width(distances)
     winner = filled(distances, math.inf)
     for first in range(0, len(distances), lane_count(distances)):
         winner = min(winner, where(load(distances, first) <= bar, load(places.node, first), winner))
@@ -121,7 +121,7 @@ def present_rows(
         if cells == 0 or not error < math.inf:
             winner, work.errors[step] = NOBODY, math.nan
         else:
-            winner = first_nearest(work.distances, error, places)
+            winner = first_nearest(work.distances, error, places, metric)
             scaled = error if metric == COSINE else error * columns / cells
             work.errors[step] = scaled if metric in (COSINE, MANHATTAN) else math.sqrt(scaled)
         work.winners[step] = winner

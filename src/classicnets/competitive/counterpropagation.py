@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,14 +11,14 @@ from sklearn.base import clone
 
 from classicnets._core.checks import Seed, check_count, check_given, make_generator
 from classicnets._core.learner import Learner
-from classicnets._core.schedules import ScheduleLike, as_schedule
+from classicnets._core.schedules import Schedule, ScheduleLike, as_schedule
 from classicnets._core.state import Kind, Shaped
 from classicnets._core.threads import cut
 from classicnets._core.training import Step, Steps, piece_length
 from classicnets._types import Indices, Matrix, Rows, Vector
 from classicnets.competitive.grossberg import Outstars, add_targets, borrow
 from classicnets.competitive.kohonen import KohonenLayer
-from classicnets.competitive.order import EpochMeans, online_epochs, pull_rate, turns
+from classicnets.competitive.order import MOST_EPOCHS, EpochMeans, online_epochs, pull_rate, turns
 from classicnets.competitive.search import NOBODY, Matches, Totals
 from classicnets.competitive.som import SOM
 
@@ -102,32 +102,33 @@ class Counterpropagation(Learner, ABC):
         """`fit` as a generator: the first layer's steps, and then the Grossberg layer's.
 
         The work of those is a `Lesson`, or when the outputs are computed directly their `Totals`.
-        There are no outputs until the first layer is trained.
+        If the first layer is interrupted, the outputs are computed from a sample of the rows.
         """
         self._check_settings()
-        generator, rows = (
-            make_generator(self.random_state),
-            self._check_rows(X, reset=True, gaps=True),
-        )
+        generator = make_generator(self.random_state)
+        rows = self._check_rows(X, reset=True, gaps=True)
         targets_of, learned = self._read_targets(rows, y)
         self._forget()
         self.__dict__.update(learned)
         self.layer_ = layer = self._new_layer(len(rows), generator)
-        with closing(layer.steps(rows, stride=stride)) as steps:
-            yield from (step._replace(done=LAYER_SHARE * step.done) for step in steps)
-
-        found = Matches(layer.labels_, np.zeros(len(rows)))
-        units, outputs = len(layer.weights_), targets_of(slice(1)).shape[1]
-        check_count(units * outputs, "The number of units x outputs", most=MOST_OUTPUT_WEIGHTS)
-        totals = Totals(*(np.zeros((units, n)) for n in (outputs, outputs, 3)))
-        for block in cut(len(rows), piece_length(50 * outputs)):
-            add_targets(totals, targets_of(block), found.part(block))
-        if not totals.counts.any(axis=0).all():
-            raise ValueError("A column of y has no value on any row that has inputs. Leave it out.")
-        self.support_ = totals.hits.astype(np.intp)
-        self.prior_ = totals.sums.sum(axis=0) / totals.counts.sum(axis=0)
         self.history_: dict[str, list[float]] = {"squared_error": []}
-        yield from self._teach(found.winners, targets_of, totals, generator, stride)
+        try:
+            with closing(layer.steps(rows, stride=stride)) as steps:
+                yield from (step._replace(done=LAYER_SHARE * step.done) for step in steps)
+        except (KeyboardInterrupt, GeneratorExit):
+            if layer.__sklearn_is_fitted__():
+                self._teach_from_sample(rows, targets_of, generator)
+            raise
+
+        near = self._gather(layer.labels_, targets_of)
+        self._start_outputs()
+        if self.learning_rate is not None:
+            yield from self._follow_rule(targets_of, generator, stride)
+        elif self.initial_weights is None:
+            self.weights_[:] = near.means(otherwise=self.weights_.T).T
+            yield Step(0, 1.0, work=near)
+        self._finish_outputs(near)
+        self.stop_reason_ = "epochs"
 
     def annotate(self, X: Rows) -> dict[str, Vector]:
         """Each row's prediction, and the grounds for trusting it, as the columns of a table.
@@ -143,51 +144,74 @@ class Counterpropagation(Learner, ABC):
             "in_domain": distances <= self.layer_.outlier_distance_,
         }
 
-    def _teach(
-        self,
-        winners: Indices,
-        targets_of: TargetsOf,
-        totals: Totals,
-        generator: np.random.Generator,
-        stride: int | None,
-    ) -> Steps:
-        layer, (units, outputs) = self.layer_, totals.sums.shape
-        is_map, given = isinstance(layer, SOM), self.initial_weights is not None
-        shape, metric = (
-            getattr(layer, "neighbourhood", "gaussian"),
-            getattr(layer, "metric", "euclidean"),
-        )
-        usual = min(RADIUS, math.sqrt(units) / 6) if is_map else 0.0
-        radius = as_schedule(usual if self.radius is None else self.radius, "radius")
-        last_radius = float(radius.at(np.ones(1))[0])
-        sums, counts = (layer.lattice_.smooth(part, last_radius, shape) for part in totals[:2])
-        near = Totals(sums, counts, totals.tally)
+    def _gather(self, winners: Indices, targets_of: TargetsOf) -> Totals:
+        """sum(h * target) and sum(h) for each unit. The support and the prior are kept."""
+        found = Matches(winners, np.zeros(len(winners)))
+        units, outputs = len(self.layer_.weights_), targets_of(slice(1)).shape[1]
+        check_count(units * outputs, "The number of units x outputs", most=MOST_OUTPUT_WEIGHTS)
+        totals = Totals(*(np.zeros((units, n)) for n in (outputs, outputs, 3)))
+        for block in cut(len(winners), piece_length(50 * outputs)):
+            add_targets(totals, targets_of(block), found.part(block))
+        if not totals.counts.any(axis=0).all():
+            raise ValueError("A column of y has no value on any row that has inputs. Leave it out.")
+        self.support_ = totals.hits.astype(np.intp)
+        self.prior_ = totals.sums.sum(axis=0) / totals.counts.sum(axis=0)
+        radius, neighbourhood = self._spread()
+        last = float(radius.at(np.ones(1))[0])
+        sums, counts = (self.layer_.lattice_.smooth(t, last, neighbourhood) for t in totals[:2])
+        return Totals(sums, counts, totals.tally)
 
-        values = self._given(units, outputs) if given else np.tile(self.prior_, (units, 1))
-        self.weights_ = values.T
-        if self.learning_rate is not None:
-            epochs, rate = (
-                online_epochs(self.epochs, len(winners), units),
-                pull_rate(self.learning_rate),
-            )
-            shuffler = generator if (not given if self.shuffle is None else self.shuffle) else None
-            outstars = Outstars(values, layer.lattice_, "euclidean", shape)
-            means, length = (
-                EpochMeans(self.history_["squared_error"]),
-                piece_length(values.size, stride),
-            )
-            for turn in turns(len(winners), range(epochs), epochs, length, shuffler):
-                schedules = turn.values(rate), turn.values(radius)
-                lesson = outstars.teach(winners[turn.rows], targets_of(turn.rows), *schedules)
-                means.add(turn, lesson.errors)
-                done = LAYER_SHARE + (1 - LAYER_SHARE) * turn.done
-                yield turn._replace(done=done).step(lesson)
-        elif not given:
-            values[:] = near.means(otherwise=values)
-            yield Step(0, 1.0, work=near)
-        if not given:
-            borrow(values, counts > 1e-3, layer.weights_, metric)
-        self.weights_, self.stop_reason_ = np.ascontiguousarray(values.T), "epochs"
+    def _start_outputs(self) -> None:
+        """As given, or at the mean target. In memory they lie unit by unit until training ends."""
+        given, units, outputs = self.initial_weights, len(self.support_), len(self.prior_)
+        if given is None:
+            self.weights_ = np.tile(self.prior_, (units, 1)).T
+        else:
+            shape = (units,) if outputs == 1 and np.ndim(given) == 1 else (outputs, units)
+            given = check_given(given, "initial_weights", shape)
+            self.weights_ = np.asfortranarray(given.reshape(outputs, units))
+
+    def _follow_rule(
+        self, targets_of: TargetsOf, generator: np.random.Generator, stride: int | None
+    ) -> Steps:
+        """v += rate * h * (target - v), row by row."""
+        winners, rate = self.layer_.labels_, pull_rate(self.learning_rate)
+        radius, neighbourhood = self._spread()
+        epochs = online_epochs(self.epochs, len(winners), len(self.support_))
+        shuffle = self.initial_weights is None if self.shuffle is None else self.shuffle
+        outstars = Outstars(self.weights_.T, self.layer_.lattice_, "euclidean", neighbourhood)
+        means = EpochMeans(self.history_["squared_error"])
+        length, shuffler = piece_length(self.weights_.size, stride), generator if shuffle else None
+        for turn in turns(len(winners), range(epochs), epochs, length, shuffler):
+            schedules = turn.values(rate), turn.values(radius)
+            lesson = outstars.teach(winners[turn.rows], targets_of(turn.rows), *schedules)
+            means.add(turn, lesson.errors)
+            yield turn._replace(done=LAYER_SHARE + (1 - LAYER_SHARE) * turn.done).step(lesson)
+
+    def _finish_outputs(self, near: Totals) -> None:
+        if self.initial_weights is None:
+            metric = getattr(self.layer_, "metric", "euclidean")
+            borrow(self.weights_.T, near.counts > 1e-3, self.layer_.weights_, metric)
+        self.weights_ = np.ascontiguousarray(self.weights_)
+
+    def _teach_from_sample(
+        self, rows: Matrix, targets_of: TargetsOf, generator: np.random.Generator
+    ) -> None:
+        """Enough for the net to be usable, since the user is waiting."""
+        some = generator.choice(len(rows), min(len(rows), self.layer_._hasty_rows), replace=False)
+        with suppress(ValueError):  # which must not hide the interruption
+            near = self._gather(self.layer_.predict(rows[some]), lambda at: targets_of(some[at]))
+            self._start_outputs()
+            if self.initial_weights is None:
+                self.weights_[:] = near.means(otherwise=self.weights_.T).T
+            self._finish_outputs(near)
+
+    def _spread(self) -> tuple[Schedule, str]:
+        """The radius and the shape of the neighbourhood that learns with a winner."""
+        is_map = isinstance(self.layer_, SOM)
+        usual = min(RADIUS, math.sqrt(len(self.layer_.weights_)) / 6) if is_map else 0.0
+        radius = as_schedule(usual if self.radius is None else self.radius, "radius")
+        return radius, getattr(self.layer_, "neighbourhood", "gaussian")
 
     def _check_settings(self) -> None:
         if not isinstance(self.layer, SOM | KohonenLayer | None):
@@ -195,7 +219,7 @@ class Counterpropagation(Learner, ABC):
         if self.radius is not None:
             as_schedule(self.radius, "radius")
         if self.epochs is not None:
-            check_count(self.epochs, "epochs", least=0)
+            check_count(self.epochs, "epochs", least=0, most=MOST_EPOCHS)
         if self.learning_rate is not None:
             pull_rate(self.learning_rate)
         elif self.epochs != (None if self.initial_weights is None else 0):
@@ -213,11 +237,6 @@ class Counterpropagation(Learner, ABC):
         if layer.n_jobs is None:
             layer.n_jobs = self.n_jobs
         return layer
-
-    def _given(self, units: int, outputs: int) -> Matrix:
-        weights = self.initial_weights
-        shape = (units,) if outputs == 1 and np.ndim(weights) == 1 else (outputs, units)
-        return check_given(weights, "initial_weights", shape).reshape(outputs, units).T.copy()
 
     def _match(self, X: Rows) -> Matches:
         rows = self._check_rows(X, reset=False, gaps=True)
@@ -238,18 +257,13 @@ class Counterpropagation(Learner, ABC):
 
     def _check_state(self) -> None:
         super()._check_state()
-        if np.shape(getattr(self.layer_, "weights_", ())) != (
-            len(self.support_),
-            self.n_features_in_,
-        ):
+        expected = len(self.support_), self.n_features_in_
+        if np.shape(getattr(self.layer_, "weights_", ())) != expected:
             raise ValueError("its two layers do not fit each other")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        if isinstance(self.layer, KohonenLayer):
-            tags.input_tags.allow_nan = self.layer.__sklearn_tags__().input_tags.allow_nan
-        else:
-            tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = True
         return tags
 
 

@@ -164,7 +164,8 @@ class DBSCAN(ClusterMixin, Learner):
         Counting can stop at `min_samples`, so dense data costs no more than sparse.
         """
         n = len(repeats)
-        count = max(LINKS, min(n, max(self.min_samples_, MOST_SHOWN if stride else 0)))
+        enough = self.min_samples_ if self.min_samples_ <= repeats.sum() else 0  # none can be core
+        count = max(LINKS, min(n, max(enough, MOST_SHOWN if stride else 0)))
         order = np.arange(n) if stride else near.order
         core, links = np.empty(n, bool), np.empty((n, LINKS), np.intp)
         for piece in cut(n, min(stride or n, near.rows_per_piece(count))):
@@ -217,9 +218,8 @@ class DBSCAN(ClusterMixin, Learner):
     def _cores(self) -> tuple[Neighbours, Indices]:
         """An index of the distinct core rows, and their clusters. Training leaves it here."""
         firsts, _ = distinct_rows(self.components_)
-        return self._index(self.components_[firsts]), self.labels_[
-            self.core_sample_indices_[firsts]
-        ]
+        clusters = self.labels_[self.core_sample_indices_[firsts]]
+        return self._index(self.components_[firsts]), clusters
 
     @property
     def _reach(self) -> float:

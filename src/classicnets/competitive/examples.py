@@ -69,8 +69,15 @@ class Examples(NamedTuple):
         return np.asarray(sums / np.where(counts > 0, counts, np.nan))
 
     def check_columns(self, names: Any) -> None:
-        """Refuse a column with nothing in it, since no weight could be learned for it."""
-        if self.gaps and np.isnan(self.sample(256).column_means()).any():
+        """Refuse a column with nothing in it, and numbers whose squares overflow or vanish."""
+        some = self.sample(256)
+        largest, limits = np.fmax.reduce(np.abs(some.rows), axis=None), np.finfo(self.rows.dtype)
+        if largest > limits.max**0.5 or 0 < largest < 1e4 * limits.smallest_normal**0.5:
+            size, way = ("large", "down") if largest > 1 else ("small", "up")
+            raise ValueError(
+                f"The numbers are too {size} to measure in {limits.dtype}. Scale them {way}."
+            )
+        if self.gaps and np.isnan(some.column_means()).any():
             empty = np.isnan(self.column_means())
             if empty.any():
                 name = int(np.argmax(empty)) if names is None else names[np.argmax(empty)]

@@ -25,6 +25,7 @@ from classicnets.competitive.seeding import SUMMARY_ROWS, Seeds, count_prototype
 from classicnets.competitive.silhouette import Judge
 
 MOST_CHOSEN = 10
+MOST_RESTARTS = 100_000
 
 
 class Assignment(NamedTuple):
@@ -132,7 +133,7 @@ class KMeans(ClusterMixin, Prototypes):
         """
         count = count_prototypes(self.n_clusters, "n_clusters", self.initial_weights)
         check_count(self.epochs, "epochs", least=0)
-        check_count(self.restarts, "restarts")
+        check_count(self.restarts, "restarts", most=MOST_RESTARTS)
         generator = make_generator(self.random_state)
         examples = self._training_examples(X, sample_weight)
         rows = examples.rows

@@ -17,7 +17,7 @@ from classicnets.competitive.lattice import Lattice
 from classicnets.competitive.online_map import OnlineMap
 from classicnets.competitive.order import EpochMeans, online_epochs, pull_rate, turns
 from classicnets.competitive.prototypes import Prototypes
-from classicnets.competitive.search import Matches, Search
+from classicnets.competitive.search import Search
 from classicnets.competitive.seeding import Seeds, count_prototypes, summary
 
 
@@ -30,7 +30,7 @@ class KohonenLayer(Prototypes):
     The winner is the nearest unit, and a tie goes to the first. With `normalize`, examples and
     weights have unit length, so the nearest unit is the one with the largest net, w . x, and it is
     normalised again after each update. Only directions count then: (3, 4) and (0.6, 0.8) are the
-    same example.
+    same example. A row with gaps (NaN) is matched on the cells that it has.
 
     >>> X = [[1, 1, 0, 0], [0, 0, 0, 1], [1, 0, 0, 0], [0, 0, 1, 1]]
     >>> start = [[0.2, 0.6, 0.5, 0.9], [0.8, 0.4, 0.7, 0.3]]
@@ -41,7 +41,7 @@ class KohonenLayer(Prototypes):
     Args:
         n_units: By default, the number that `KMeans` chooses by silhouette.
         rule: "kohonen", or "rojas", which has no rate and always normalises.
-        normalize: Work on the unit sphere, where distances are 1 - net and gaps are refused.
+        normalize: Work on the unit sphere, where distances are 1 - net.
         learning_rate: From 0 to 1: a number, a (start, end) pair or a schedule.
         epochs: Passes over the data. By default, about 500 steps for each unit.
         initial_weights: An array, a row for each unit; or "k-means++", "sample" or "random". The
@@ -133,11 +133,8 @@ class KohonenLayer(Prototypes):
         return examples
 
     def _start(self, examples: Examples) -> Steps:
-        how, rows, generator = (
-            self.initial_weights,
-            examples.rows,
-            make_generator(self.random_state),
-        )
+        how, rows = self.initial_weights, examples.rows
+        generator = make_generator(self.random_state)
         count, chooser = count_prototypes(self.n_units, "n_units", how), None
         if count is None:
             chooser = KMeans(restarts=3, random_state=generator, n_jobs=self.n_jobs)
@@ -151,6 +148,7 @@ class KohonenLayer(Prototypes):
             weights = check_given(how, "initial_weights", (count, rows.shape[1]), rows.dtype)
         if self._on_sphere:
             weights = unit_length(weights, "initial_weights")
+        Search(weights).get_ready()
 
         self._forget()
         self.weights_, self.epochs_, self.n_iter_, self._generator = weights, epochs, 0, generator
@@ -159,10 +157,15 @@ class KohonenLayer(Prototypes):
             self.silhouettes_ = chooser.silhouettes_
 
     def _train(self, examples: Examples, epochs: range, stride: int | None) -> Steps:
+        self._check_state()
+        training = self._compete(examples, epochs, stride)
+        self._summarise(examples, *(yield from self._then_survey(training, examples, stride)))
+        self.stop_reason_ = "epochs"
+
+    def _compete(self, examples: Examples, epochs: range, stride: int | None) -> Steps:
         rate, means = pull_rate(self.learning_rate), EpochMeans(self.history_["quantization_error"])
         shuffle = isinstance(self.initial_weights, str) if self.shuffle is None else self.shuffle
         generator = self._generator if shuffle else None
-        self._check_state()
         self.weights_ = np.array(self.weights_)  # One that was unpickled may be read-only.
         line = OnlineMap(self.weights_, self.lattice_, "euclidean", "bubble")
         length = piece_length(self.weights_.size, stride)
@@ -176,13 +179,6 @@ class KohonenLayer(Prototypes):
             means.add(turn, work.errors)
             self.n_iter_ = len(means.history)
             yield turn.step(work)
-
-        found = Matches.blank(examples.rows)
-        for part, totals in self._search().totals(examples, found):  # noqa: B007
-            if part < 1 and stride is None:
-                yield Step(self.n_iter_ - 1, 1.0)
-        self._summarise(examples, found, totals)
-        self.stop_reason_ = "epochs"
 
     def _present_on_sphere(self, rows: Matrix, rates: Vector) -> SphereWork:
         units, columns = self.weights_.shape
@@ -209,20 +205,18 @@ class KohonenLayer(Prototypes):
         if not isinstance((getattr(self, "history_", None) or {}).get("quantization_error"), list):
             raise ValueError("history_ has no quantization_error")
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = not self._on_sphere
-        return tags
-
 
 def unit_length(rows: Matrix, name: str) -> Matrix:
-    """Each row divided by its length."""
-    largest = np.abs(rows).max(axis=1, keepdims=True)
-    for faulty, fault in ((largest == 0, "is all zeros"), (np.isnan(largest), "has a gap (NaN)")):
-        if faulty.any():
-            raise ValueError(
-                f"Row {np.argmax(faulty)} of {name} (counting from 0) {fault}, so it cannot be "
-                "normalised. Leave it out, or use Kohonen's rule without normalize."
-            )
+    """Each row divided by the length of the cells that it has."""
+    largest = np.fmax.reduce(np.abs(rows), axis=1, keepdims=True)
+    if (largest == 0).any():
+        raise ValueError(
+            f"Row {np.argmax(largest == 0)} of {name} (counting from 0) is all zeros, so it cannot "
+            "be normalised. In a centred table, that is a row at the mean of every column. "
+            "Leave it out, or use Kohonen's rule without normalize."
+        )
     rows = rows / largest  # so that the squares neither overflow nor vanish
-    return np.asarray(rows / np.sqrt(np.einsum("rc,rc->r", rows, rows))[:, None])
+    squared = np.einsum("rc,rc->r", rows, rows)
+    if (gaps := np.isnan(squared)).any():
+        squared[gaps] = np.maximum(np.nansum(rows[gaps] ** 2, axis=1), 1)
+    return np.asarray(rows / np.sqrt(squared)[:, None])

@@ -84,9 +84,8 @@ class Map(Prototypes):
         if self.metric == "cosine":
             lengths = lengths**2 / 2
         sums = np.bincount(edges.ravel(), np.repeat(lengths, 2), size)
-        return (sums / np.maximum(np.bincount(edges.ravel(), minlength=size), 1)).reshape(
-            self.shape_
-        )
+        neighbours = np.maximum(np.bincount(edges.ravel(), minlength=size), 1)
+        return (sums / neighbours).reshape(self.shape_)
 
     def hits(self, X: Rows) -> Indices:
         """How many of these rows each node wins, in the map's shape."""

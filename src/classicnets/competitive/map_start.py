@@ -15,6 +15,7 @@ from classicnets.competitive.lattice import Lattice
 
 MOST_DEFAULT_NODES = 2_500
 MOST_DEFAULT_RATIO = 3.0
+LONGEST_DEFAULT_CHAIN = 100
 MOST_WEIGHTS = 2**28
 
 
@@ -33,6 +34,8 @@ class MapStart:
             count = np.clip(self.examples.weights.sum(), present, 10 * present)
         nodes = min(5 * math.sqrt(count), MOST_DEFAULT_NODES)
         long, short = np.linalg.norm(self.axes, axis=1)
+        if short < 1e-6 * long:  # The rows lie on a line, where a sheet could only fold.
+            return 1, min(round(nodes), LONGEST_DEFAULT_CHAIN)
         ratio = min(long / max(short, long / MOST_DEFAULT_RATIO), MOST_DEFAULT_RATIO) if long else 1
         rows = math.sqrt(nodes / ratio / Lattice(1, 1, kind).row_height)
         rows = 2 * max(1, round(rows / 2)) if toroidal and kind == "hex" else max(2, round(rows))

@@ -108,10 +108,8 @@ class _Products(Neighbours):
     def _ask(self, rows: Matrix, count: int, reach: float) -> Near:
         terms, scaled = self._terms(rows), read_only(rows * self.scale)
         limit = max(reach * self.scale, 1e-150)
-        squared, points = (
-            np.full((len(rows), count), limit * limit),
-            np.full((len(rows), count), -1),
-        )
+        squared = np.full((len(rows), count), limit * limit)
+        points = np.full((len(rows), count), -1)
         for first, tile in self.tiles:
             keep_nearest(terms @ tile, scaled, self.scaled, first, squared, points)
         return Near(np.where(points < 0, np.inf, np.sqrt(squared) / self.scale), points)

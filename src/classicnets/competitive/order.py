@@ -13,6 +13,7 @@ from classicnets._core.training import Step
 from classicnets._types import Indices, Vector
 
 LONGEST_TURN = 2**14  # rows, so that a copy of them stays in the cache
+MOST_EPOCHS = 1_000_000
 
 
 class Turn(NamedTuple):
@@ -70,7 +71,7 @@ class EpochMeans:
 def online_epochs(epochs: int | None, n_rows: int, n_units: int) -> int:
     """The user's number, or by Kohonen's rule of thumb enough for 500 steps a unit."""
     if epochs is not None:
-        return check_count(epochs, "epochs", least=0)
+        return check_count(epochs, "epochs", least=0, most=MOST_EPOCHS)
     return max(2, min(math.ceil(500 * n_units / n_rows), 500))
 
 

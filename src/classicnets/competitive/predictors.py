@@ -11,6 +11,7 @@ from classicnets._core.state import Kind, Shaped
 from classicnets._core.targets import number_classes
 from classicnets._types import Indices, Matrix, Rows, Vector
 from classicnets.competitive.counterpropagation import Counterpropagation, TargetsOf
+from classicnets.tables.cells import spell
 
 
 class CounterpropagationClassifier(ClassifierMixin, Counterpropagation):
@@ -48,7 +49,7 @@ class CounterpropagationClassifier(ClassifierMixin, Counterpropagation):
         return lambda some: (classes[some, None] == places).astype(float), {"classes_": names}
 
     def _answers(self, outputs: Matrix) -> dict[str, Vector]:
-        names = [f"probability_{name}" for name in self.classes_.tolist()]
+        names = [f"probability_{spell(name)}" for name in self.classes_.tolist()]
         probabilities = dict(zip(names, _shares(outputs).T, strict=True))
         return {"prediction": self.classes_[_first_largest(outputs)], **probabilities}
 

@@ -1,6 +1,6 @@
 """What any set of prototypes can say about a row, however they were learned."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from classicnets._core.cluster import SpreadRows
 from classicnets._core.far_rows import MappedRows, is_dask
 from classicnets._core.learner import Learner
 from classicnets._core.state import Kind, Maybe, Shaped
+from classicnets._core.training import Step, Steps, piece_length
 from classicnets._types import Indices, Mask, Matrix, Rows, Vector
 from classicnets.competitive.examples import Examples
 from classicnets.competitive.search import Matches, Search, Totals
@@ -29,6 +30,7 @@ class Prototypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
     n_jobs: int | None
     weights_: Matrix
+    n_iter_: int
 
     _state: ClassVar[Mapping[str, Kind]] = {
         **Learner._state,
@@ -74,6 +76,25 @@ class Prototypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
     def _is_far(self, distances: Vector) -> Mask:
         return distances > getattr(self, "outlier_distance_", np.inf)
 
+    def _then_survey(
+        self, training: Steps, examples: Examples, stride: int | None
+    ) -> Generator[Step, None, tuple[Matches, Totals]]:
+        """Follow `training`, then match every row. If it is stopped, summarise a sample."""
+        try:
+            yield from training
+            found = Matches.blank(examples.rows)
+            for share, totals in self._search().totals(examples, found):  # noqa: B007
+                if share < 1 and stride is None:
+                    yield Step(self.n_iter_ - 1, 1.0)
+        except (KeyboardInterrupt, GeneratorExit):
+            # A sample is enough for the model to be usable, and the user is waiting.
+            sample = examples.sample(self._hasty_rows)
+            found = Matches.blank(sample.rows)
+            self._summarise(sample, found, self._search().reduce(sample, found))
+            del self.labels_
+            raise
+        return found, totals
+
     def _summarise(self, examples: Examples, found: Matches, totals: Totals) -> None:
         """Keep what the last pass over the training rows has shown."""
         self.hits_ = totals.hits
@@ -115,6 +136,11 @@ class Prototypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
 
     def _search(self) -> Search:
         return Search(self.weights_, "euclidean", self.n_jobs)
+
+    @property
+    def _hasty_rows(self) -> int:
+        """How many rows can be matched in a moment, after Ctrl-C."""
+        return max(256, min(piece_length(self.weights_.size / 8), 8_192))
 
     @property
     def _n_features_out(self) -> int:

@@ -131,6 +131,10 @@ class Search:
         nearest.add_to_winners(read_only(rows), read_only(row_weights), *found, *totals)
         return totals
 
+    def get_ready(self) -> None:
+        """Compile or load the kernels now, so that Ctrl-C need not wait for that later."""
+        self._reduce_piece(False, self.prototypes[:1])
+
     def totals(self, examples: Examples, found: Matches) -> Iterator[tuple[float, Totals]]:
         """Reduce every block, giving the share done and the running totals after each."""
         if isinstance(examples.rows, SpreadRows):
@@ -198,6 +202,7 @@ class Search:
 def _finite(found: Matches) -> Matches:
     if np.isinf(found.distances).any():
         raise ValueError(
-            f"The numbers are too large to measure in {found.distances.dtype}. Scale them down."
+            f"X holds infinity, or numbers too large to measure in {found.distances.dtype}. "
+            "Scale them down."
         )
     return found

@@ -7,12 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from classicnets._core.checks import (
-    Seed,
-    check_choice,
-    check_count,
-    make_generator,
-)
+from classicnets._core.checks import Seed, check_choice, check_count, make_generator
 from classicnets._core.far_rows import is_dask
 from classicnets._core.schedules import (
     Exponential,
@@ -32,7 +27,7 @@ from classicnets.competitive.map_start import MapStart
 from classicnets.competitive.online_map import OnlineMap
 from classicnets.competitive.order import EpochMeans, online_epochs, pull_rate, turns
 from classicnets.competitive.prototypes import DISTANCES_JUDGED
-from classicnets.competitive.search import METRICS, Matches, Totals
+from classicnets.competitive.search import METRICS, Matches, Search, Totals
 
 FINAL_RADIUS = 1.0
 
@@ -181,6 +176,7 @@ class SOM(Map):
         epochs = self._count_epochs(len(examples.rows), lattice.size)
         self._schedules(lattice)
         weights = start.weights(self.initial_weights, lattice)
+        Search(weights, self.metric).get_ready()
 
         self._forget()
         self.lattice_, self.epochs_, self.n_iter_, self._generator = lattice, epochs, 0, generator
@@ -219,22 +215,11 @@ class SOM(Map):
         radius, rate = self._schedules(self.lattice_)
         self.weights_ = np.array(self.weights_)  # One that was unpickled may be read-only.
         known = examples if earlier is None else examples.joined(earlier)
-        try:
-            if self.mode == "batch":
-                yield from self._batch(known, epochs, radius)
-            else:
-                yield from self._online(examples, epochs, radius, rate, stride)
-            found = Matches.blank(known.rows)
-            for share, totals in self._search().totals(known, found):  # noqa: B007
-                if share < 1 and stride is None:
-                    yield Step(self.n_iter_ - 1, 1.0)
-        except (KeyboardInterrupt, GeneratorExit):
-            # A sample is enough for the map to be usable, and the user is waiting.
-            sample = known.sample(max(256, min(piece_length(self.weights_.size / 8), 8_192)))
-            found = Matches.blank(sample.rows)
-            self._summarise(sample, found, self._search().reduce(sample, found))
-            del self.labels_
-            raise
+        if self.mode == "batch":
+            training = self._batch(known, epochs, radius)
+        else:
+            training = self._online(examples, epochs, radius, rate, stride)
+        found, totals = yield from self._then_survey(training, known, stride)
         if earlier is None:
             self._distances = np.empty(0)
         self._summarise(examples, found.part(slice(len(examples.rows))), totals)

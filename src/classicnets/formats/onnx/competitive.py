@@ -67,7 +67,9 @@ def _match(model: SOM | KMeans | KohonenLayer, rows: Tensor) -> tuple[Tensor, Te
     """Each row's winner and its distance: -1 and NaN for a row with nothing to match on."""
     rows, metric = rows.cast(model.weights_.dtype), getattr(model, "metric", "euclidean")
     if isinstance(model, KohonenLayer) and (model.normalize or model.rule == "rojas"):
-        largest, metric = abs(rows).across("Max"), "cosine"
+        gaps = rows.then("IsNaN")
+        largest, metric = abs(rows).unless(gaps, 0).across("Max"), "cosine"
+        largest = largest.unless(gaps.cast(rows.dtype).across("Min").equals(1), 1)  # an empty row
         rows = rows / largest.refusing(largest.equals(0), "A row of zeros cannot be normalised.")
     prototypes = Search(model.weights_, metric).prototypes
     most = TERMS_PER_BLOCK // prototypes.size + 1
@@ -98,7 +100,8 @@ def _nearest(prototypes: Matrix, metric: str, rows: Tensor) -> list[Tensor]:
     best = totals.across("Min")
     too_far = f"The numbers are too large to measure in {rows.dtype}. Scale them down."
     best = best.refusing(best.equals(math.inf), too_far)
-    winners = totals.then("Max", best + rounding_in(best)).then("ArgMin", axis=1)
+    slack = rounding_in(rounding_in(share)) if metric == "cosine" else 0
+    winners = totals.then("Max", best + rounding_in(best) + slack).then("ArgMin", axis=1)
     distances = best / (2 if metric == "cosine" else share)
     if metric == "euclidean":
         distances = distances.then("Sqrt")
