@@ -12,11 +12,12 @@ from classicnets.competitive.lattice import Lattice
 from classicnets.plot.style import axes
 
 MOST_VECTOR_CELLS = 400  # more are kept as one image, so that pages stay small
+LONGEST_TRUE_CHAIN = 24  # A longer one is drawn as a band of bars, since its cells would be specks.
 
 
 def corners(lattice: Lattice) -> Matrix:
     """The outline of one cell about its centre."""
-    sides = 6 if lattice.kind == "hex" else 4
+    sides = 6 if lattice.kind == "hex" and _stretch(lattice) == 1 else 4
     angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
     reach = 0.5 / math.cos(math.pi / sides)
     return np.column_stack([reach * np.cos(angles), reach * np.sin(angles)])
@@ -26,7 +27,8 @@ def map_axes(lattice: Lattice, ax: Axes | None) -> Axes:
     """Axes that fit the lattice exactly, with row 0 at the top."""
     ax = axes(ax, figure_size(lattice))
     right, bottom = lattice.positions.max(axis=0)
-    ax.set(xlim=(-0.6, right + 0.6), ylim=(bottom + 0.68, -0.68), aspect="equal", anchor="N")
+    ax.set(xlim=(-0.6, right + 0.6), ylim=(bottom + 0.68, -0.68), anchor="N")
+    ax.set_aspect(_stretch(lattice))
     ax.set_axis_off()
     return ax
 
@@ -34,7 +36,13 @@ def map_axes(lattice: Lattice, ax: Axes | None) -> Axes:
 def figure_size(lattice: Lattice, width: float = 5.6, margin: float = 0.7) -> tuple[float, float]:
     """A figure that the map fills, with `margin` inches below it for a key."""
     right, bottom = lattice.positions.max(axis=0) + 1.3
-    return width, min(max(width * bottom / right, 0.6), width) + margin
+    return width, min(max(width * _stretch(lattice) * bottom / right, 0.6), width) + margin
+
+
+def _stretch(lattice: Lattice) -> float:
+    """How much taller than wide a cell is drawn."""
+    is_long_chain = lattice.rows == 1 and lattice.columns > LONGEST_TRUE_CHAIN
+    return lattice.columns / 8 if is_long_chain else 1.0
 
 
 def fill(ax: Axes, lattice: Lattice, scale: Any = 1.0, **style: Any) -> PolyCollection:
