@@ -57,7 +57,9 @@ def fit(model, rows=ROWS):
 
 
 def answers(model, rows=ROWS):
-    method = next(m for m in ("predict_proba", "transform", "predict") if hasattr(model, m))
+    method = next(
+        m for m in ("predict_proba", "transform", "predict", "recall") if hasattr(model, m)
+    )
     return getattr(model, method)(rows)
 
 

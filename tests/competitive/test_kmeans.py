@@ -108,3 +108,12 @@ def test_each_step_shows_its_assignment():
 def test_mistakes_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         cn.KMeans(**settings).fit(np.eye(2))
+
+
+@pytest.mark.parametrize("model", [cn.KMeans(random_state=0), cn.SOM(random_state=0)])
+def test_one_mistyped_row_does_not_decide_the_number_of_clusters(model):
+    groups = np.arange(300) % 3
+    X = np.random.default_rng(0).normal(size=(300, 2)) + np.array([[0, 0], [9, 0], [0, 9]])[groups]
+    X[0, 0] = 500
+    found = model.fit(X).annotate(X)["cluster"][1:]
+    assert len(set(found)) == len(set(zip(found, groups[1:], strict=True))) == 3

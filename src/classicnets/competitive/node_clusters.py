@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.competitive.search import Search
-from classicnets.competitive.silhouette import MOST_JUDGED, silhouette
+from classicnets.competitive.silhouette import MOST_JUDGED, bulk_silhouette
 
 MOST_CHOSEN = 10
 
@@ -43,7 +43,7 @@ def cluster_nodes(
     candidates = map(cut_into, range(2, min(MOST_CHOSEN, max(2, len(judged) // 2)) + 1))
     # A node's own rows are not really at distance 0 from each other, so all count as itself.
     counts = hits[judged]
-    return max(candidates, key=lambda each: silhouette(distances, each[judged], counts, counts))
+    return max(candidates, key=lambda c: bulk_silhouette(distances, c[judged], counts, counts))
 
 
 def _merge(points: Matrix, masses: Vector, edges: Indices) -> Indices:

@@ -29,6 +29,21 @@ def silhouette(distances: Matrix, clusters: Indices, weights: Vector, selves: Ve
     return float(np.average(scores, weights=weights))
 
 
+def bulk_silhouette(distances: Matrix, clusters: Indices, weights: Vector, selves: Vector) -> float:
+    """The silhouette without the clusters of strays, or 0 if only they were split off.
+
+    One mistyped row lies so far out that parting it from all the rest would score nearly 1.
+    """
+    sizes, total = np.bincount(clusters, weights), weights.sum()
+    bulk = sizes > max(total / 100, 1 if total > 20 else 0)
+    kept = bulk[clusters]
+    if kept.all():
+        return silhouette(distances, clusters, weights, selves)
+    if bulk.sum() < 2:
+        return 0.0
+    return silhouette(distances[np.ix_(kept, kept)], clusters[kept], weights[kept], selves[kept])
+
+
 class Judge:
     """Scores sets of centres on one sample of the rows."""
 
@@ -44,4 +59,4 @@ class Judge:
         if self.distances is None or self.gaps:
             whole = np.where(np.isnan(self.rows), centres[clusters], self.rows)
             self.distances = Search(whole).distances(whole).astype(float, copy=False)
-        return silhouette(self.distances, clusters, self.weights, np.minimum(self.weights, 1))
+        return bulk_silhouette(self.distances, clusters, self.weights, np.minimum(self.weights, 1))
