@@ -78,3 +78,13 @@ def test_a_bare_model_takes_numbers_as_they_are(tmp_path, command):
     assert "takes 2 columns by position" in command("predict", saved, data).err
     cn.save(cn.Constant(0.1), saved)
     assert "has no answers to give" in command("predict", saved, data).err
+
+
+def test_a_category_keeps_its_meaning_in_a_file_that_has_no_other(command, tmp_path):
+    rows = [f"{n % 7}.5,{'+-'[n % 2]},{['5%', 'placebo', 'placebo'][n % 3]}" for n in range(60)]
+    (tmp_path / "all.csv").write_text("\n".join(["x,test,dose", *rows]))
+    (tmp_path / "one.csv").write_text(f"x,test,dose\n{rows[3]}")
+    assert rows[3].endswith("-,5%")
+    command("fit", "som", tmp_path / "all.csv", "--out", tmp_path)
+    done = command("predict", tmp_path / "model.safetensors", tmp_path / "one.csv")
+    assert done.out.splitlines()[1] == (tmp_path / "rows.csv").read_text().splitlines()[4]

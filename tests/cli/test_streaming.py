@@ -29,6 +29,8 @@ def frame():
             "x": (random.normal(size=ROWS) + 6 * kind).round(3),
             "y": np.where(random.random(ROWS) < 0.05, np.nan, random.normal(size=ROWS).round(3)),
             "doors": ["2", "4"] * 650 + ["5more"] * 200,
+            "test": ["-"] * 900 + ["+"] * 600,
+            "dose": ["5%"] * 600 + ["10%", "placebo", "placebo"] * 300,
             "flag": [0] * (ROWS - 1) + [1],
             "note": [f"line one\nof note {n}" for n in range(ROWS)],
         }
@@ -62,7 +64,7 @@ def fit(command, model, data, out, *more):
 def test_blocks_change_nothing(command, tmp_path, monkeypatch, frame, shrink, model, name):
     monkeypatch.setattr(sample, "MOST_ROWS", 200)
     if (data := tmp_path / name).suffix == ".csv":
-        totals = f"Total,,,{frame['x'].sum()},{frame['y'].sum()},,1,\n"
+        totals = f"Total,,,{frame['x'].sum()},{frame['y'].sum()},,,,1,\n"
         data.write_text("Cars\n\n" + frame.to_csv(index=False) + totals, encoding="utf-8")
     else:
         pytest.importorskip("pyarrow")

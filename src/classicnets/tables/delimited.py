@@ -36,6 +36,7 @@ def split_delimited(path: Path, options: Options, size: int | None = None) -> It
     pieces = _marking_the_last(read_pieces(path, options, size))
     data, is_last = next(pieces)
     layout, data = _find_layout(data, path.name, options)
+    layout = layout._replace(signs=any(options.earlier.get("words", {}).values()))
     line = layout.first_line
     while True:
         rest = b""
@@ -98,6 +99,7 @@ class Layout(NamedTuple):
     Attributes:
         head: The first rows of the body, which begins on `first_line`.
         is_padded: Whether a run of tabs counts as one.
+        signs: Whether a dash is known to be a value in some column.
     """
 
     file: str
@@ -107,6 +109,7 @@ class Layout(NamedTuple):
     head: list[list[str]]
     first_line: int
     is_padded: bool = False
+    signs: bool = False
 
 
 def _find_layout(data: bytes, file: str, options: Options) -> tuple[Layout, bytes]:
@@ -153,12 +156,12 @@ def _split(data: bytes, first_line: int, layout: Layout) -> Grid:
     if any(cell.strip().isdecimal() or not cell for row in head for cell in row):
         head += _rows_with_leading_zeros(text)
     try:
-        body = _parse(text, head, width, decimal)
+        body = _parse(text, head, width, decimal, layout.signs)
     except _Ragged:
         sizes = np.array([(line + first_line - 1, len(row)) for line, row in text.numbered()])
         (line, widest), last = sizes[sizes[:, 1].argmax()], int(sizes[-1, 0])
         try:
-            body = _parse(text, head, max(widest, width), decimal)
+            body = _parse(text, head, max(widest, width), decimal, layout.signs)
         except _Ragged as error:
             if "EOF" in str(error):
                 raise _OpenQuote(file, last) from error
@@ -207,7 +210,9 @@ class _Ragged(Exception):
     """The rows do not fit the width that was tried."""
 
 
-def _parse(text: Text, head: list[list[str]], width: int, decimal: str | None) -> pd.DataFrame:
+def _parse(
+    text: Text, head: list[list[str]], width: int, decimal: str | None, signs: bool
+) -> pd.DataFrame:
     """The whole body through pandas' C parser, which leaves as text whatever it cannot read."""
     if width * text.data.count(b"\n") > 50 * len(text.data) + 10**6:
         raise _Ragged
@@ -218,7 +223,8 @@ def _parse(text: Text, head: list[list[str]], width: int, decimal: str | None) -
         for c, cell in enumerate(row[:width])
         if is_code(cell.strip()) or cell.lower() in ("true", "false") or (unsure and "." in cell)
     }
-    signs = any("+" in row for row in head)  # Beside "+", a dash is a value.
+    # Beside "+", a dash is a value.
+    signs = signs or (b"+" in text.data and bool(re.search(rb"\+(?![\w.])", text.data)))
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         try:
             body = pd.read_csv(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from classicnets.tables.parquet import PARQUET
 from classicnets.tables.reading import is_large, open_blocks, open_table
-from classicnets.tables.table import Table
+from classicnets.tables.table import ORIGIN, Table
 from classicnets.tables.text import beyond_ascii
 from classicnets.tables.writing import is_ascii, write_body, write_header
 
@@ -33,6 +33,9 @@ class Source:
     def __iter__(self) -> Iterator[Table]:
         for table in [self.whole] if self.whole else open_blocks(self.path, **self.options):
             self.notes = table.notes
+            if words := table.frame.attrs[ORIGIN]["reading"].get("words"):  # for the next pass
+                earlier = self.options.get("earlier") or {}
+                self.options["earlier"] = earlier | {"words": earlier.get("words", {}) | words}
             yield table
 
     def frames(self) -> Iterator[pd.DataFrame]:

@@ -14,18 +14,22 @@ from classicnets.tables import cells
 from classicnets.tables.cells import Gaps
 
 FEW = 10  # distinct values that could be a short list of codes
+DASHES = ("-", "--")
 _LIMITS = "<>=≤≥~ "
 
 
 class TextColumn:
     """A column's distinct cells, and what each would be as a number.
 
+    Args:
+        signs: Whether a dash is known to be a value, as it is beside a plus.
+
     Attributes:
         codes: For each row, its place in `texts`.
         texts: The distinct cells. The last is empty, and stands for NaN.
     """
 
-    def __init__(self, values: Any, gaps: Gaps | None = None) -> None:
+    def __init__(self, values: Any, gaps: Gaps | None = None, signs: bool = False) -> None:
         self.gaps = gaps or Gaps()
         self.codes, distinct = pd.factorize(values)
         self._distinct: list[Any] = [*distinct.tolist(), ""]
@@ -38,8 +42,8 @@ class TextColumn:
         whole = len(folded) == len(self.texts)
         self.folded = np.array(folded if whole else [*map(cells.fold, self.texts)], object)
         self.is_gap = _where(self.gaps.words.__contains__, self.folded)
-        if "+" in self.texts:  # a test's result, or a grade
-            self.is_gap &= ~np.isin(self.texts, ["-", "--"])
+        if signs or "+" in self.texts:  # a test's result, or a grade
+            self.is_gap &= ~np.isin(self.texts, DASHES)
         self.unit, self._units = "", 0
 
     @cached_property
@@ -95,6 +99,12 @@ class TextColumn:
             whole = self.readings["."][self.is_number] % 1 == 0
             return not whole.all() and numbers.sum() >= words.sum()  # doors: 2, 3, 4, 5more
         return bool(numbers.sum() >= words.sum() or (len(numbers) > FEW and len(words) <= 3))
+
+    def could_be_misread(self) -> bool:
+        """Whether a part of this column of words, seen alone, would pass for gaps or numbers."""
+        if len(self.texts) > 1000 or self.holds_numbers:
+            return False
+        return "+" in self.texts or not all(map(cells.is_plain_number, self.texts[self.is_number]))
 
     def _is_plainly_text(self) -> bool:
         """Whether a sample is enough to rule numbers out."""

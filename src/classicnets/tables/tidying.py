@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from classicnets._types import Indices, Mask, Vector
-from classicnets.tables.cells import Gaps, unguard
+from classicnets.tables.cells import Gaps, fold, unguard
 from classicnets.tables.grid import Above, Grid
 from classicnets.tables.rows import find_other_rows, rows_with_cells
 from classicnets.tables.table import (
@@ -36,7 +36,9 @@ def tidy(grid: Grid, file: str, options: Options, above: Above) -> Table | None:
     _check_unnamed(grid, filled[rows], lines, file, names)
     _check_short_rows(grid, rows[~filled[rows, max(names)]], max(names) + 1, file, above)
 
+    words = _words(grid, rows, texts, names, options)
     numeric = {c: column for c, column in texts.items() if c in names and column.holds_numbers}
+    numeric = {c: column for c, column in numeric.items() if fold(names[c]) not in words}
     marks = _decimal_marks(numeric, grid, options, lines, file, above)
     read, strays = _read_texts(texts, marks, above)
     odd_cells = {
@@ -58,7 +60,8 @@ def tidy(grid: Grid, file: str, options: Options, above: Above) -> Table | None:
     commas = [c for c in names if marks.get(c, None if c in texts else parsed) == ","]
     if commas := [c for c in commas if c not in strays]:
         above.note("The decimal mark is a comma.")
-    frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": {"decimal": ","} if commas else {}}
+    reading = ({"decimal": ","} if commas else {}) | ({"words": words} if words else {})
+    frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": reading}
     records = partial(_records, grid, rows, list(names), commas, Gaps(options.missing))
     whole = frame.shape == grid.body.shape and not commas
     return Table(frame, [], records, grid.verbatim if whole else None)
@@ -79,6 +82,22 @@ def _data_rows(
     texts = _text_columns(grid, rows, options)
     other = find_other_rows(grid, rows, filled[rows], texts, file, above)
     return rows[~other], _text_columns(grid, rows[~other], options) if other.any() else texts
+
+
+def _words(
+    grid: Grid, rows: Indices, texts: dict[int, TextColumn], names: dict[int, str], options: Options
+) -> dict[str, bool]:
+    """The columns that must stay words, by folded name, and whether a dash is a value in each.
+
+    A file of results that are all "-", or of doses that are all "5%", does not show this itself.
+    """
+    words = dict(options.earlier.get("words", {}))
+    for c in sorted(texts.keys() & names.keys()):
+        if words.get(name := fold(names[c])):
+            texts[c] = TextColumn(grid.body[c].iloc[rows], Gaps(options.missing), signs=True)
+        elif texts[c].could_be_misread():
+            words[name] = "+" in texts[c].texts
+    return words
 
 
 def _read_texts(

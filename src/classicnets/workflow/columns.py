@@ -12,7 +12,7 @@ from scipy import sparse
 from classicnets._types import Indices, Mask, Vector
 from classicnets.tables.cells import fold, is_plain_number, spell
 from classicnets.tables.table import ORIGIN, listed, name_of_position, quoted
-from classicnets.tables.text_columns import FEW, TextColumn
+from classicnets.tables.text_columns import DASHES, FEW, TextColumn
 
 LARGEST = 1e300  # so that the difference of two cells is finite
 
@@ -190,7 +190,7 @@ def codes_among(
     column: pd.Series, places: dict[str, int], otherwise: int = -1
 ) -> tuple[Indices, list[str]]:
     """Each row's place among the known levels (-1 for none), and the unknown ones."""
-    found = levels_of(column)
+    found = levels_of(TextColumn(column, signs=any(dash in places for dash in DASHES)))
     codes = [places.get(level_key(name), otherwise) for name in found.names]
     unseen = [name for name, code in zip(found.names, codes, strict=True) if code < 0]
     return np.array([*codes, -1], np.intp)[found.codes], unseen

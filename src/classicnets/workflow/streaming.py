@@ -34,6 +34,8 @@ def fit_in_blocks(
         client: A Dask cluster to train on.
     """
     survey = Survey(frames())
+    if survey.met_words:  # Some blocks may have read them as numbers or gaps, so look again.
+        survey = Survey(frames())
     model._prepare_inputs(survey.sample, [], survey)
     labels = _Labels(model, survey)
     with tempfile.TemporaryFile(dir=room) as file:

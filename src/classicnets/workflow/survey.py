@@ -10,6 +10,7 @@ import pandas as pd
 
 from classicnets._types import Indices, Matrix
 from classicnets.tables.moments import Moments
+from classicnets.tables.table import ORIGIN
 from classicnets.tables.text_columns import TextColumn
 from classicnets.workflow.columns import (
     LARGEST,
@@ -35,10 +36,12 @@ class Survey:
         self.rows, self.gaps = 0, np.zeros(width, np.int64)
         self._declared = [isinstance(dtype, pd.CategoricalDtype) for dtype in first.dtypes]
         self._values: dict[int, Counter[Any]] = {c: Counter() for c in range(width)}
+        self.met_words = False
         self._faults: dict[int, str] = {}
         self._moments, sample = Moments.of(np.empty((0, width))), Sample(width)
         for frame in chain([first], frames):
             self.rows += len(frame)
+            self.met_words |= "words" in frame.attrs.get(ORIGIN, {}).get("reading", {})
             self.gaps += frame.isna().to_numpy().sum(axis=0)
             self._moments = self._moments.plus(Moments.of(self._numbers(frame)))
             self._count_values(frame)
