@@ -92,3 +92,13 @@ def test_sets_and_dates_are_kept_under_a_long_name(tmp_path):
     again = cn.load(path)
     assert again.ignore == {1}
     np.testing.assert_array_equal(again.model_.node_labels_, model.model_.node_labels_, strict=True)
+
+
+def test_clusters_are_kept_once_seen_and_never_computed_for_the_file(tmp_path):
+    som = cn.SOM((3, 4), random_state=0).fit(ROWS)
+    cn.save(som, tmp_path / "before")
+    assert "node_clusters_" not in vars(som) | vars(cn.load(tmp_path / "before"))
+    np.testing.assert_array_equal(cn.load(tmp_path / "before").node_clusters_, som.node_clusters_)
+    som.node_clusters_ = som.cluster_nodes(7)
+    cn.save(som, tmp_path / "after")
+    assert cn.load(tmp_path / "after").node_clusters_.max() == 6

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -46,6 +47,13 @@ class Stateful:
 
     _state: ClassVar[Mapping[str, Kind]] = {}
 
+    def _holds(self, name: str) -> bool:
+        """Whether the attribute is there. An optional one is not computed just to find out."""
+        lazy = isinstance(getattr(type(self), name, None), cached_property)
+        if lazy and isinstance(self._state[name], Maybe):
+            return name in vars(self)
+        return hasattr(self, name)
+
     def _check_state(self) -> None:
         """Raise `ValueError` unless the state is safe to hand to a kernel.
 
@@ -53,7 +61,7 @@ class Stateful:
         """
         sizes = {name: value for name, value in vars(self).items() if isinstance(value, int)}
         for name, kind in self._state.items():
-            value = getattr(self, name, None)
+            value = getattr(self, name) if self._holds(name) else None
             if isinstance(kind, Maybe):
                 if value is None:
                     continue

@@ -33,7 +33,7 @@ class Map(Prototypes):
         "lattice_": Lattice,
         "hits_": Shaped("f", "units"),
         "node_means_": Shaped("f", "units", "n_features_in_"),
-        "node_clusters_": Shaped("i", "units"),
+        "node_clusters_": Maybe(Shaped("i", "units")),  # kept once they have been asked for
         "node_labels_": Maybe(Shaped("", "units")),
         "outlier_distance_": float,
     }

@@ -33,7 +33,7 @@ def encode(value: Any, name: str, tensors: Tensors) -> Any:
             "type": "object",
             "class": type(value).__name__,
             "parameters": named(inspect.signature(type(value)).parameters),
-            "state": named(key for key in state if hasattr(value, key)),
+            "state": named(key for key in state if value._holds(key)),
         }
     match value:
         case np.bool_() | np.integer() | np.floating() | np.str_():
