@@ -173,7 +173,7 @@ class Explanation:
         """Draw the model's diagram, and give its caption. `None` if it has no picture."""
         return self._at_last_step.draw(ax) if len(self) else None
 
-    def check(self, answers: "Iterable[Sequence[Any]] | pd.DataFrame") -> "Mark":
+    def check(self, answers: Any) -> "Mark":
         """Mark a filled-in sheet: a data frame, or rows of cells under their column names."""
         from classicnets.lessons.marking import mark
 

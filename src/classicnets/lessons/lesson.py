@@ -55,6 +55,10 @@ class Lesson(ABC):
     def rows(self) -> Iterator[Row]:
         """Drive the model through `follow`, and write down what its kernels did."""
 
+    @property
+    def has_a_row_for_each_step(self) -> bool:
+        return True
+
     def rivals(self) -> Mapping[str, Mapping[str, Any]]:
         """Other courses' conventions, each with the model's settings that follow it."""
         return {}
@@ -79,13 +83,14 @@ class Lesson(ABC):
         Steps that `advance` passes over cost nothing but the model's own work.
         """
         while True:
-            kept: Any = keep() if self._wanted <= 1 else None
+            hurrying = self._wanted > 1 and self.has_a_row_for_each_step
+            kept: Any = None if hurrying else keep()
             if (step := next(steps, None)) is None:
                 return
             if step.work is None:
                 continue
             self.step, self.taken = step, self.taken + 1
-            if self._wanted > 1:
+            if hurrying:
                 self._wanted -= 1
             else:
                 yield step, kept

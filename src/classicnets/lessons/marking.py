@@ -76,9 +76,8 @@ def mark(key: "Explanation", rows: Iterable[Sequence[Any]]) -> Mark:
             result.cause = f"The whole sheet is right for another convention: {words}."
             break
         passed = other.table == result.table and (other.row or 0) > (result.row or 0)
-        has_cell = (
-            result.table in rival.tables and result.column in rival.tables[result.table].columns
-        )
+        table = rival.tables.get(result.table or "")
+        has_cell = table is not None and result.column in table.columns
         if passed and has_cell and not result.cause:
             result.cause = f"That is what you get with another convention: {words}."
     result.notes = _left_unchecked(key, answers)

@@ -32,6 +32,7 @@ class Line(NamedTuple):
     Attributes:
         group: The heading that it shares with its neighbours, such as "forward".
         slips: What students often work out in its place, under the words that describe the slip.
+        has_moved: Whether it is a weight, a state or an energy that this step has changed.
     """
 
     name: str
@@ -40,19 +41,12 @@ class Line(NamedTuple):
     group: str
     working: Term | Reason | None = None
     slips: Mapping[str, Term] | None = None
+    has_moved: bool = False
 
     @property
     def is_asked(self) -> bool:
         """Whether a blank sheet leaves its cell empty."""
         return self.role in ("answer", "copy")
-
-    @property
-    def has_moved(self) -> bool:
-        """Whether it is a quantity, such as a weight, that this step has changed."""
-        numbers = self.working.numbers() if isinstance(self.working, Term) else ()
-        return any(
-            n.name == self.name and abs(n.value - float(self.value)) > 1e-12 for n in numbers
-        )
 
     def worked(self, decimals: int = DECIMALS) -> str:
         """All that follows the name: "= 0.3×1 − 0.2 = 0.1"."""
@@ -107,15 +101,20 @@ class Row:
         slips: Mapping[str, Term] | None = None,
     ) -> Number:
         """Add a `value` that the model computed, with the `working` that leads to it by hand."""
-        size = max(abs(number.value) for number in working.numbers()) if working else 0.0
+        numbers = list(working.numbers()) if working else []
+        size = max((abs(number.value) for number in numbers), default=0.0)
         result = Number(tidy(value, min(size, 1e6)), name)
+        old = () if name.startswith(("Δ", "Σ")) else (n.value for n in numbers if n.name == name)
+        moved = any(abs(each - result.value) > 1e-11 for each in old)
         role: Role = "aside" if aside else "answer"
-        self.lines.append(Line(name, result.value, role, self.group, working, slips))
+        self.lines.append(Line(name, result.value, role, self.group, working, slips, moved))
         return result
 
-    def carry(self, name: str, number: Number) -> None:
-        """Add a cell that only repeats an earlier number."""
-        self.lines.append(Line(name, number.value, "copy", self.group, number))
+    def carry(self, before: Iterable[Number], after: Iterable[Any]) -> None:
+        """Add cells that only keep track of a state, which has been worked out already."""
+        for old, value in zip(before, after, strict=True):
+            moved = bool(value != old.value)
+            self.lines.append(Line(old.name, tidy(value), "copy", self.group, has_moved=moved))
 
     def decide(self, name: str, value: Any, words: str = "", *terms: Any) -> Number:
         """Add the outcome of a comparison, a number or a word, which no rounding can excuse."""

@@ -30,14 +30,14 @@ def journeys(
         for part in (points, start, end)
     )
     colours = [MUTED if winner < 0 else colour(winner) for winner in winners]
-    ax.scatter(*points.T, s=34, c=colours, linewidths=0, zorder=2)
+    ax.scatter(points[:, 0], points[:, 1], s=34, c=colours, linewidths=0, zorder=2)
     for number, point in enumerate(points[: MOST_NUMBERED * (len(points) <= MOST_NUMBERED)], 1):
-        ax.annotate(str(number), point, (5, 5), textcoords="offset points", size=8, color=MUTED)
+        ax.annotate(str(number), point, (7, 6), textcoords="offset points", size=8, color=MUTED)
     for unit, (before, after) in enumerate(zip(start, end, strict=True)):
-        look = {"arrowstyle": "-|>", "color": colour(unit), "shrinkA": 3, "shrinkB": 8}
+        look = {"arrowstyle": "-|>", "color": colour(unit), "shrinkA": 6, "shrinkB": 10}
         ax.annotate("", after, before, arrowprops=look)
-        ax.scatter(*before, s=30, facecolors="white", edgecolors=colour(unit), zorder=3)
-        ax.scatter(*after, s=190, marker="s", c="white", edgecolors=colour(unit), lw=2, zorder=4)
+        ax.plot(*before, "o", ms=11, mfc="none", mec=colour(unit), zorder=3)
+        ax.plot(*after, "s", ms=14, mfc="white", mec=colour(unit), mew=2, zorder=4)
         ax.annotate(str(unit + 1), after, ha="center", va="center_baseline", color=INK, zorder=5)
     ax.set_xlabel(literal(names[shown[0]]))
     ax.set_ylabel(literal(names[shown[1]]) if len(shown) > 1 else "")

@@ -27,7 +27,7 @@ def couplings(weights: Matrix, biases: Vector, ax: Axes | None = None) -> Axes:
             box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "linewidth": 0}
             text = " / ".join(map(short, both))
             ax.text(x, y, text, ha="center", va="center", color=tint, size=10, bbox=box)
-    ax.scatter(*places.T, s=700, c="white", edgecolors=INK, zorder=3)
+    ax.scatter(places[:, 0], places[:, 1], s=700, c="white", edgecolors=INK, zorder=3)
     for unit, (x, y) in enumerate(places):
         ax.text(x, y, str(unit + 1), ha="center", va="center_baseline", color=INK, zorder=4)
         if biases.any():

@@ -124,12 +124,9 @@ def as_array(value: Any, name: str, *shapes: tuple[int | None, ...]) -> Matrix:
         if fits and all(want in (None, has) for want, has in zip(shape, array.shape, strict=True)):
             return array
     wanted = " or ".join(dict.fromkeys(map(_in_words, shapes)))
-    hint = (
-        f" {POINT}"
-        if array.ndim
-        and any(0 < (s or (0,))[-1] < array.shape[-1] for s in shapes if None not in s[-1:])
-        else ""
-    )
+    lengths = [shape[-1] for shape in shapes if shape and shape[-1]]
+    too_many = array.ndim and any(length < array.shape[-1] for length in lengths)
+    hint = f" {POINT}" if too_many else ""  # Decimal commas would do that.
     raise ValueError(f"{name} must be {wanted}, but it is {_in_words(array.shape)}.{hint}")
 
 

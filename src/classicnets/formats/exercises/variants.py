@@ -26,8 +26,8 @@ def variants(
     original, generator = exercise.explain(), np.random.default_rng(seed)
     steps, seen = steps or len(original), {original.to_csv()}
     given = dict(exercise.given) | {"steps": steps}
-    for key in {"epochs", "sweeps", "trials"} & given.keys() if steps > len(original) else ():
-        given[key] *= -(-steps // max(len(original), 1))
+    for name in {"epochs", "sweeps", "trials"} & given.keys() if steps > len(original) else ():
+        given[name] *= -(-steps // max(len(original), 1))
     for number in range(1, count + 1):
         given["title"] = f"{original.title}, variant {number}"
         for attempt in range(TRIES):

@@ -45,8 +45,8 @@ class AnnealingLesson(Lesson):
         change = row.work("ΔE", (old[unit] - other) * own, flip.change)
         self.judge(row, change, flip)
         row.group = "new state"
-        for a in states.state_of(flip.state) if net.n_units <= states.MOST_SHOWN else ():
-            row.carry(a.name, a)
+        if len(old) <= states.MOST_SHOWN:
+            row.carry(old, flip.state)
         self.settle(row, "energy", flip.energy, change, flip.taken)
 
     def judge(self, row: Row, change: Number, move: Any) -> None:

@@ -43,6 +43,9 @@ class CounterpropagationLesson(MapLesson):
                 family = MapLesson if isinstance(self.layer, SOM) else KohonenLesson
                 yield from family.learn(self, step, self.start if weights is None else weights)
         self._find_start()
+        self.facts.setdefault("Start", listed(self.start))
+        if model.epochs == 0:
+            self.facts["Outputs"] = listed(model.weights_.T)
         if probes is not None:
             model.predict(probes)
             yield from self._answer(whole_rows(probes))

@@ -86,9 +86,10 @@ class HammingLesson(MaxnetLesson):
             "Weights": "half of each exemplar, as −1/+1",
             "Score": f"w·x + {listed(net.offset_)}, which counts the bits that match",
         }
-        for index, probe in enumerate(np.where(whole_rows(probes) > 0, 1, -1)):
+        spins = np.where(whole_rows(probes) > 0, 1, -1)
+        self.facts["Probes" if len(spins) > 1 else "Probe"] = listed(spins)
+        for index, probe in enumerate(spins):
             place = {"probe": index + 1} if len(scores) > 1 else {}
-            self.facts.setdefault("Probe" if not place else "First probe", listed(probe))
             x = named(numbered("x", len(probe)), probe)
             for unit in self.each(len(net.patterns_)):
                 row = Row.at("Scores", **place, exemplar=unit + 1)

@@ -153,8 +153,8 @@ class HopfieldLesson(Lesson):
         own = row.work("net", states.net_of(net, unit, old), work.nets[0, unit])
         new = states.decide(row, "activation", work.states[0, unit], own, self.model.fires)
         row.group = "new state"
-        for other, a in enumerate(old if len(old) <= states.MOST_SHOWN else ()):
-            row.carry(a.name, new if other == unit else a)
+        if len(old) <= states.MOST_SHOWN:
+            row.carry(old, work.states[0])
         if net.asymmetric:
             return None
         before = Number(work.energies[0] + own.value * (new.value - old[unit].value), "energy")

@@ -1,6 +1,7 @@
 """A network wired by hand."""
 
-from collections.abc import Iterator, Mapping
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from classicnets.feedforward.activations import activation_named
 from classicnets.feedforward.network import Signals
 from classicnets.lessons.families.units import activate, described, fire
 from classicnets.lessons.lesson import Lesson, check_size
+from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Number, Term, dot
 
@@ -30,7 +32,11 @@ class NetworkLesson(Lesson):
         rows = net._check_rows(net.truth_table() if self.X is None else self.X)
         functions = dict.fromkeys(net.activation.values())
         self.facts = {"Activation": "; ".join(map(described, functions))}
+        self.facts["Weights"] = _shortlist(f"{a}→{b}: {listed(w)}" for a, b, w in net.edges)
+        if net.biases:
+            self.facts["Biases"] = _shortlist(f"{u}: {listed(b)}" for u, b in net.biases.items())
         if net.thresholds:
+            self.facts["θ"] = _shortlist(f"{u}: {listed(t)}" for u, t in net.thresholds.items())
             self.facts["Thresholds"] = "a threshold unit holds its net against θ, in place of 0"
         if net.is_feedforward:
             for index in self.each(len(rows)):
@@ -86,3 +92,7 @@ class NetworkLesson(Lesson):
     def draw(self, ax: Any) -> str:
         plot.network(self.model, ax)
         return "The network."
+
+
+def _shortlist(items: Iterable[str]) -> str:
+    return textwrap.shorten("; ".join(items), 600, placeholder=" …")

@@ -8,6 +8,7 @@ import numpy as np
 from classicnets._core.training import Steps
 from classicnets.lessons.families.chance import chance_of, gamble
 from classicnets.lessons.lesson import course_of
+from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 
 if TYPE_CHECKING:
@@ -56,4 +57,6 @@ def _begin(lesson: "BackpropLesson", work: Any) -> None:
     if model.temperature is not None:
         facts["Rule"] += ", and even then with probability exp(−rise / T)"
     facts["Rate"] = f"the largest change that is drawn: {course_of(reach)}"
-    del facts["Examples"], facts["Error"]
+    facts["Examples"] = listed(lesson.inputs)
+    facts["Targets"] = listed(lesson.targets)
+    del facts["Error"]

@@ -22,6 +22,10 @@ class MapLesson(KohonenLesson):
 
     title = "The self-organizing map"
 
+    @property
+    def has_a_row_for_each_step(self) -> bool:
+        return getattr(self.model, "mode", None) == "online"
+
     def learn(self, step: Step, before: Matrix) -> Iterator[Row]:
         som = self.layer
         if not self.facts:

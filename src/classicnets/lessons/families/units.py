@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from classicnets.feedforward.activations import activation_named
@@ -74,7 +75,7 @@ def layers_of(inputs: Sequence[str], sizes: Sequence[int], thresholds: bool) -> 
     if sizes[-1] == 1:
         names[-1] = ["y"]
     alone = list(sizes) == [1]
-    return [Layer(*names[depth : depth + 2], alone, thresholds) for depth in range(len(sizes))]
+    return [Layer(sources, units, alone, thresholds) for sources, units in pairwise(names)]
 
 
 def activate(

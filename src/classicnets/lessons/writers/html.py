@@ -10,7 +10,7 @@ from classicnets.lessons.sheet import Sheet, printable
 from classicnets.plot.embedding import svg_source
 
 WIDTH = 100
-DIAGRAM_INCHES = 4.8, 3.4
+DIAGRAM_INCHES = 4.4, 3.0
 
 
 def to_html(sheet: Sheet, draw: Callable[[Any], str | None], standalone: bool = True) -> str:

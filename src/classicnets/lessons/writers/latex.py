@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from classicnets.lessons.rows import Row
 from classicnets.lessons.sheet import Band, Cell, Sheet, printable
 
+ROWS_TOGETHER = 24  # so that a long table can go over the page
 WIDTH = 108  # characters of \small type across A4, between the margins
 MATHS = {
     **{"−": "-", "×": r"\times", "·": r"\cdot", "≥": r"\geq", "≤": r"\leq", "≈": r"\approx"},
@@ -26,6 +27,8 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \setlength{\LTleft}{0pt}
+\setcounter{LTchunksize}{200}
+\raggedright
 """
 
 
@@ -64,27 +67,31 @@ def _listing(pairs: Iterator[tuple[str, str]], layout: str = r"@{}l@{\quad}") ->
 
 
 def _band(band: Band, blank: bool) -> Iterator[str]:
-    groups = band.groups
-    layout = "|".join("".join("l" if c.is_text else "r" for c in run) for _, run in groups)
+    """Plain tabulars, since a longtable's columns line up only on the second run."""
+    rule, rows, head = "|" * blank, list(band.rows), [*_head(band, blank)]
+    layout = "|".join(rule.join("rl"[c.is_text] for c in run) for _, run in band.groups)
     stretch = "{1.7}" if blank else "{1.2}"
-    yield r"{\small\setlength{\tabcolsep}{4.5pt}\renewcommand{\arraystretch}" + stretch
-    yield rf"\begin{{longtable}}{{{layout}}}\hline"
+    for first in range(0, len(rows), ROWS_TOGETHER):
+        yield r"{\small\setlength{\tabcolsep}{4.5pt}\renewcommand{\arraystretch}" + stretch
+        yield rf"\begin{{tabular}}{{{layout}}}\hline"
+        yield from head
+        for at, cells in enumerate(rows[first : first + ROWS_TOGETHER], first):
+            yield r"\hline " * (blank or at == first or at in band.breaks) + _line(
+                map(_cell, cells)
+            )
+        yield r"\hline\end{tabular}}\par\medskip"
+
+
+def _head(band: Band, blank: bool) -> Iterator[str]:
+    groups = band.groups
     if any(name for name, _ in groups):
         ends = ["c|"] * (len(groups) - 1) + ["c"]
         yield _line(
             rf"\multicolumn{{{len(run)}}}{{{end}}}{{\textit{{{_plain(name)}}}}}"
             for (name, run), end in zip(groups, ends, strict=True)
         )
-    room = [
-        rf"\rule{{{c.width / 2}em}}{{0pt}}\llap" * blank * (not c.is_text) for c in band.columns
-    ]
-    yield _line(f"{r}{{{_plain(c.name)}}}" for c, r in zip(band.columns, room, strict=True))
-    yield r"\hline\endhead"
-    for index, cells in enumerate(band.rows):
-        yield r"\hline " * (index in band.breaks or (blank and index > 0)) + _line(
-            map(_cell, cells)
-        )
-    yield r"\hline\end{longtable}}"
+    boxes = (rf"\makebox[{c.width / 2}em]" * blank + f"{{{_plain(c.name)}}}" for c in band.columns)
+    yield _line(boxes)
 
 
 def _line(cells: Iterator[str]) -> str:
@@ -110,6 +117,6 @@ def _plain(text: str) -> str:
 
 def _is_latin(letter: str) -> bool:
     """Whether TeX's own fonts can set it: ASCII, perhaps under an accent that they have."""
-    base, *marks = unicodedata.normalize("NFD", letter)
-    accented = base.isascii() and "\u0328" not in marks and ord(letter) < 0x180
+    parts = unicodedata.normalize("NFD", letter)
+    accented = parts[0].isascii() and "\u0328" not in parts and ord(letter) < 0x180
     return accented or letter in "ßæÆøØœŒłŁ"
