@@ -68,7 +68,7 @@ class CounterpropagationLesson(MapLesson):
         model, (outputs, units) = self.model, self.model.weights_.shape
         if model.initial_weights is None:
             return np.tile(model.prior_, (units, 1))
-        return np.array(model._given(units, outputs))
+        return np.asarray(model.initial_weights, float).reshape(outputs, units).T
 
     def _teach(self, step: Step, before: Matrix) -> Row:
         work, after = step.work, self.model.weights_.T

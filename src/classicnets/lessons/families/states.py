@@ -33,8 +33,8 @@ def link(i: int, j: int, value: Any) -> Number:
 
 def _links(net: EnergyModel, unit: int) -> dict[int, Number]:
     """The weights into a unit. In a large or sparse net, only those that are not 0."""
-    own: Any = net.weights[[unit]]
-    own = (own.toarray() if sparse.issparse(own) else own)[0]
+    weights: Any = net.weights
+    own = weights[unit] if isinstance(weights, np.ndarray) else weights[[unit]].toarray()[0]
     others = range(len(own)) if len(own) <= MOST_SHOWN else np.flatnonzero(own).tolist()
     return {other: link(unit, other, own[other]) for other in others if other != unit}
 
