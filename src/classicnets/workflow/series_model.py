@@ -14,12 +14,12 @@ from classicnets.feedforward.elman import MOST_FORECAST, ElmanRegressor
 from classicnets.tables.table import ORIGIN, counted, quoted
 from classicnets.workflow.columns import Column, as_frame, names_of, numbers_of, position_of
 from classicnets.workflow.encoder import Encoder
-from classicnets.workflow.roles import COUNTER, MOMENT, NUMBER, Role, choose_roles
+from classicnets.workflow.roles import NUMBER, Role, choose_roles
 from classicnets.workflow.table_model import TableModel
 from classicnets.workflow.targets import Targets
+from classicnets.workflow.time_order import check_time_order, role_in_time
 
 FEWEST_VALUES = 10
-CLOCK = Role("ignored", "it rises in every row, so it tells the time")
 
 
 class SeriesModel(TableModel):
@@ -41,6 +41,7 @@ class SeriesModel(TableModel):
 
     def predict(self, frame: Rows) -> Vector:
         """Each row's target from the rows before it, or NaN where there are none."""
+        self._check_order(as_frame(frame))
         return np.where(self._has_past(frame), super().predict(frame), np.nan)
 
     def annotate(self, frame: Rows) -> pd.DataFrame:
@@ -49,6 +50,7 @@ class SeriesModel(TableModel):
 
     def forecast(self, frame: Rows, steps: int) -> Vector:
         """The next values after the table ends. Other columns are held at their last values."""
+        self._check_order(as_frame(frame))
         rows = self._lagged(as_frame(frame))
         future = np.repeat(rows[-1:], check_count(steps, "steps", most=MOST_FORECAST) - 1, axis=0)
         future[:, 0] = np.nan
@@ -96,7 +98,8 @@ class SeriesModel(TableModel):
         given = self._given_roles(names, [position])
         roles = choose_roles(frame, names, given | {position: NUMBER})
         for place, role in enumerate(roles):
-            roles[place] = given.get(place) or _role_in_time(frame.iloc[:, place], role)
+            roles[place] = given.get(place) or role_in_time(frame.iloc[:, place], role)
+        check_time_order(frame, {c: role for c, role in enumerate(roles) if _may_tell_time(role)})
 
         self.__dict__.pop("columns_", None)
         self.model_, self.encoder_ = clone(self.model), Encoder("standard", True).fit(frame, roles)
@@ -106,6 +109,14 @@ class SeriesModel(TableModel):
         known = np.flatnonzero(values.notna())
         rows = pd.DataFrame(self._lagged(frame)).ffill().to_numpy()[known[0] : known[-1] + 2]
         return (rows[:-1], rows[1:, 0]), {}
+
+    def _check_order(self, frame: pd.DataFrame) -> None:
+        """Hold a new table to time order, by the columns that it shares with the first."""
+        places = {name: place for place, name in enumerate(names_of(frame))}
+        roles = {c.name: Role(c.role, c.reason) for c in self.columns_ if c.name in places}
+        check_time_order(
+            frame, {places[n]: role for n, role in roles.items() if _may_tell_time(role)}
+        )
 
     def _values(self, frame: pd.DataFrame) -> Vector:
         values = numbers_of(frame.iloc[:, position_of(names_of(frame), self._target)])
@@ -136,18 +147,6 @@ class SeriesModel(TableModel):
             raise ValueError("its columns do not agree with its model's inputs")
 
 
-def _role_in_time(column: pd.Series, role: Role) -> Role:
-    """A clock is no input, since the future lies outside its range. It must not run backwards."""
-    if role not in (NUMBER, COUNTER, MOMENT):
-        return role
-    times = column.dropna()
-    if times.dtype.kind not in "iufmM":
-        times = pd.to_datetime(times, format="ISO8601", errors="coerce", utc=True).dropna()
-    if len(times) < FEWEST_VALUES or not times.is_unique:
-        return role
-    if role != NUMBER and not times.is_monotonic_increasing:
-        raise ValueError(
-            f"Column {quoted(column.name)} shows that the rows are not in time order. Sort them "
-            "from oldest to newest or, if that column is not the time, pass --ignore for it."
-        )
-    return CLOCK if role == NUMBER and times.is_monotonic_increasing else role
+def _may_tell_time(role: Role) -> bool:
+    """Any column but the target may, unless the user has said what else it is."""
+    return role.role != "target" and role.reason != "as asked"
