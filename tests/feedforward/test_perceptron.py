@@ -154,3 +154,36 @@ def test_a_saved_perceptron_answers_the_same(tmp_path):
 def test_mistakes_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         cn.Perceptron(**settings).fit(SQUARE, XOR)
+
+
+@pytest.mark.parametrize("settings", [{}, {"pocket": True, "shuffle": True}, {"batch_size": 7}])
+def test_a_resumed_run_equals_one_long_run(settings, tmp_path):
+    X, y = load_iris(return_X_y=True)
+    whole, resumed = (cn.Perceptron((1, 0.1), 6, random_state=0, **settings) for _ in range(2))
+    list(whole.steps(X, y))
+    for _ in range(6):
+        cn.save(resumed.partial_fit(X, y), tmp_path / "unit")
+        resumed = cn.load(tmp_path / "unit")
+    assert resumed.history_ == whole.history_
+    np.testing.assert_array_equal(resumed.weights_, whole.weights_)
+
+
+def test_examples_can_come_one_at_a_time():
+    model, answers = cn.Perceptron(0.5), ["no", "yes", "yes", "yes"]
+    for row, answer in [*zip(SQUARE, answers, strict=True)] * 4:
+        model.partial_fit([row], [answer], classes=["no", "yes"])
+    assert (model.weights_.tolist(), model.biases_.tolist()) == ([[0.5, 0.5]], [-0.5])
+    with pytest.raises(ValueError, match="'maybe', which is new"):
+        model.partial_fit([[1, 1]], ["maybe"])
+    assert model.predict(SQUARE).tolist() == answers
+
+
+def test_a_far_row_does_not_change_whether_classes_are_separable():
+    X = [[0], [1], [2], [3], [1e12]]
+    assert cn.linearly_separable(X, [0, 0, 1, 1, 1])
+    assert not cn.linearly_separable(X, [0, 0, 1, 1, 0])
+
+
+def test_a_gap_among_the_classes_is_named():
+    with pytest.raises(ValueError, match="y has a gap"):
+        cn.Perceptron().fit(SQUARE, ["a", None, "b", "a"])

@@ -12,6 +12,13 @@ def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
     """The distinct classes in order, and each row's place among them."""
     y = column_or_1d(y, warn=True)
     check_consistent_length(X, y)
+    names = distinct_classes(y)
+    return names, np.asarray(np.searchsorted(names, y))
+
+
+def distinct_classes(y: Rows) -> Vector:
+    """The classes in order, of which there must be two or more."""
+    y = np.asarray(y)
     if y.dtype.kind == "f" and not np.isfinite(y).all():
         raise ValueError("y holds NaN or infinity. Every row needs a class.")
     if (gaps := pd.isna(y)).any():
@@ -22,4 +29,16 @@ def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
     names = np.unique(y)
     if len(names) < 2:
         raise ValueError(f"y has one class only ({names[0]}), so there is nothing to separate.")
-    return names, np.asarray(np.searchsorted(names, y))
+    return names
+
+
+def places_of(X: Matrix, y: Rows, names: Vector) -> Indices:
+    """Each row's place among classes that are already known."""
+    y = column_or_1d(y, warn=True)
+    check_consistent_length(X, y)
+    if len(unknown := y[~np.isin(y, names)]):
+        raise ValueError(
+            f"y holds the class {unknown.tolist()[0]!r}, which is new. "
+            "Name every class in the first call, with classes=."
+        )
+    return np.asarray(np.searchsorted(names, y))

@@ -17,13 +17,14 @@ from classicnets._core.checks import (
     make_generator,
 )
 from classicnets._core.learner import Learner
-from classicnets._core.schedules import Constant, Schedule, ScheduleLike, as_schedule
+from classicnets._core.schedules import Constant, ScheduleLike, as_schedule
 from classicnets._core.state import Kind, Shaped
-from classicnets._core.targets import number_classes
+from classicnets._core.targets import distinct_classes, number_classes, places_of
 from classicnets._core.threads import cut
 from classicnets._core.training import Step, Steps, piece_length
 from classicnets._kernels import perceptron as kernels
 from classicnets._types import Indices, Matrix, Rows, Vector
+from classicnets.feedforward.perceptron_run import Orbit, Run, rates_for, work_from
 
 SMALL_SET = 500  # rows up to which the pocket is scored after every update
 SCORINGS_PER_EPOCH = 16  # above that, so that time stays linear in the rows
@@ -67,6 +68,7 @@ class Perceptron(ClassifierMixin, Learner):
     Attributes:
         weights_: (units, inputs).
         biases_: One for each unit.
+        last_weights_, last_biases_: Where training stands. Only a pocket makes them differ.
         history_: The "errors" and the summed "squared_change" of the weights in each epoch, and
             with a pocket the "pocket_errors" of the best weights so far.
         stop_reason_: "converged"; "epochs"; or "cycle", if the epochs ran out on weights that
@@ -85,23 +87,27 @@ class Perceptron(ClassifierMixin, Learner):
         "classes_": Shaped("", "classes"),
         "weights_": Shaped("f", "units", "n_features_in_"),
         "biases_": Shaped("f", "units"),
+        "last_weights_": Shaped("f", "units", "n_features_in_"),
+        "last_biases_": Shaped("f", "units"),
+        "generator_": np.random.Generator,
     }
+    history_: dict[str, list[float]]
 
     def __init__(
         self,
         learning_rate: ScheduleLike = 1.0,
         epochs: int = 100,
-        *,
         pocket: bool = False,
         shuffle: bool = False,
+        initial_weights: Any = None,
+        initial_bias: Any = None,
+        learn_bias: bool = True,
+        fires: str = ">=",
+        *,
+        initial_threshold: Any = None,
         batch_size: int | None = 1,
         units: str = "binary",
         rule: str = "error",
-        fires: str = ">=",
-        initial_weights: Any = None,
-        initial_bias: Any = None,
-        initial_threshold: Any = None,
-        learn_bias: bool = True,
         random_state: Seed = None,
         progress: bool | None = None,
     ) -> None:
@@ -127,33 +133,60 @@ class Perceptron(ClassifierMixin, Learner):
             warnings.warn(UNCONVERGED[self.stop_reason_], ConvergenceWarning, stacklevel=2)
         return self
 
+    def partial_fit(self, X: Rows, y: Rows, classes: Rows = None) -> Self:
+        """Train for one more epoch, on these rows. `epochs` such calls equal one `fit`.
+
+        Args:
+            classes: Every class that will come, if the first call's `y` lacks some.
+        """
+        if not self.__sklearn_is_fitted__():
+            X = self._check_rows(X, reset=True)
+            names = number_classes(X, y)[0] if classes is None else distinct_classes(classes)
+            run = self._new_run(X, names)
+        else:
+            X, names = self._check_rows(X, reset=False, dtype=self.weights_.dtype), self.classes_
+            if classes is not None and not np.array_equal(np.unique(classes), names):
+                raise ValueError("classes differs from the first call's. Call fit to start afresh.")
+            self._check_state()
+            work = work_from(self.last_weights_, self.last_biases_, X.dtype)
+            work.pocket_weights[:], work.pocket_biases[:] = self.weights_, self.biases_
+            run = Run(names, work, self.generator_, self.history_)
+        return self._follow(self._train(X, places_of(X, y, names), run, 1, None))
+
     def steps(self, X: Rows, y: Rows, *, stride: int | None = None) -> Steps:
         """Train a piece at a time. Each step's work is a `PerceptronWork`."""
-        schedule = as_schedule(self.learning_rate, "learning_rate")
-        epochs, generator = check_count(self.epochs, "epochs"), make_generator(self.random_state)
         X = self._check_rows(X, reset=True)
         names, classes = number_classes(X, y)
-        rule, work = self._rule(len(X)), self._start(X, len(names))
+        yield from self._train(X, classes, self._new_run(X, names), self.epochs, stride)
+
+    def _train(
+        self, X: Matrix, classes: Indices, run: Run, passes: int, stride: int | None
+    ) -> Steps:
+        """Take up `run` for up to `passes` more epochs, once the settings have been checked."""
+        schedule = as_schedule(self.learning_rate, "learning_rate")
+        epochs, rule = check_count(self.epochs, "epochs"), self._rule(len(X))
         self._forget()
-        self.classes_ = names
+        self.classes_, work, self.generator_, self.history_ = run
+        self.last_weights_, self.last_biases_ = work.weights, work.biases
         self.weights_ = work.pocket_weights if self.pocket else work.weights
         self.biases_ = work.pocket_biases if self.pocket else work.biases
-        self.history_: dict[str, list[float]] = {}
-        if self.pocket:
-            kernels.offer_to_pocket(X, classes, rule.fires_at_zero, work)
+        if self.pocket:  # The pocket is scored on these rows, and then the weights that go on.
+            kept = work._replace(weights=work.pocket_weights, biases=work.pocket_biases)
+            for rival in (kept, work):
+                kernels.offer_to_pocket(X, classes, rule.fires_at_zero, rival)
 
         rows_read = 1 + (len(X) / rule.pocket_every if self.pocket else 0)
         pieces = cut(len(X), piece_length(work.weights.size * rows_read, stride))
-        order, orbit = np.arange(len(X)), _Orbit(work)
-        for epoch in range(epochs):
+        order, orbit, first = np.arange(len(X)), Orbit(work), len(run.history.get("errors", ()))
+        for epoch in range(first, first + passes):
             if self.shuffle:
-                generator.shuffle(order)
+                order = run.generator.permutation(len(X))
             for piece in pieces:
-                rates = _rates(schedule, epoch, piece, len(X), rule.batch_size, epochs)
+                rates = rates_for(schedule, epoch, piece, len(X), rule.batch_size, epochs)
                 kernels.present(X, classes, order, piece.start, rates, rule, work)
                 if piece.stop == len(X):
                     self._close_epoch(work, epoch)
-                done = (epoch + piece.stop / len(X)) / epochs
+                done = (epoch - first + piece.stop / len(X)) / passes
                 yield Step(epoch, done, int(order[piece.stop - 1]), work)
             if self.history_["errors"][-1] == 0:
                 self.stop_reason_ = "converged"
@@ -202,6 +235,9 @@ class Perceptron(ClassifierMixin, Learner):
             pocket_every=pocket_every if self.pocket else 0,
         )
 
+    def _new_run(self, X: Matrix, names: Vector) -> Run:
+        return Run(names, self._start(X, len(names)), make_generator(self.random_state), {})
+
     def _start(self, X: Matrix, n_classes: int) -> kernels.PerceptronWork:
         units = 1 if n_classes == 2 else n_classes
         weights, biases = np.zeros((units, X.shape[1]), X.dtype), np.zeros(units, X.dtype)
@@ -214,13 +250,7 @@ class Perceptron(ClassifierMixin, Learner):
         for name, sign in (("initial_bias", 1), ("initial_threshold", -1)):
             if (given := getattr(self, name)) is not None:
                 biases += sign * check_given(given, name, (units,) if np.ndim(given) else ())
-        net, target, activation, error, bias_change = np.zeros((5, units), X.dtype)
-        tally = np.zeros(kernels.POCKET_MISTAKES + 1)
-        tally[kernels.POCKET_MISTAKES] = np.inf
-        return kernels.PerceptronWork(
-            *(net, target, activation, error, np.zeros_like(weights), bias_change),
-            *(weights, biases, weights.copy(), biases.copy(), tally),
-        )
+        return work_from(weights, biases, X.dtype)
 
     def _close_epoch(self, work: kernels.PerceptronWork, epoch: int) -> None:
         if not np.isfinite(work.tally[kernels.SQUARED_CHANGE]):
@@ -245,29 +275,3 @@ class Perceptron(ClassifierMixin, Learner):
         n_classes = len(self.classes_)
         if n_classes < 2 or len(self.weights_) != (1 if n_classes == 2 else n_classes):
             raise ValueError("weights_ does not have a row for each unit")
-
-
-def _rates(
-    schedule: Schedule, epoch: int, piece: slice, n_rows: int, batch_size: int, epochs: int
-) -> Vector:
-    """The rate for each example of a piece. Those of one batch share a rate."""
-    batches = math.ceil(n_rows / batch_size)
-    first, stop = piece.start // batch_size, math.ceil(piece.stop / batch_size)
-    rates = schedule.values(epoch * batches + first, epoch * batches + stop, batches, epochs)
-    if batch_size == 1:
-        return rates
-    return np.asarray(rates[np.arange(piece.start, piece.stop) // batch_size - first])
-
-
-class _Orbit:
-    """Notices when an epoch ends where an earlier one did, by Brent's method: one copy is kept."""
-
-    def __init__(self, work: kernels.PerceptronWork) -> None:
-        self.mark, self.closed = np.append(work.weights, work.biases), False
-
-    def visit(self, work: kernels.PerceptronWork, epoch: int) -> None:
-        if not self.closed:
-            here = np.append(work.weights, work.biases)
-            self.closed = bool(np.abs(here - self.mark).max() <= 1e-12 * np.abs(here).max())
-            if epoch & (epoch + 1) == 0:
-                self.mark = here

@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 from sklearn.utils.validation import check_array
 
 from classicnets._core.targets import number_classes
-from classicnets._types import Rows
+from classicnets._types import Matrix, Rows
 
 MOST_TERMS = 20_000_000
 
@@ -30,10 +30,7 @@ def linearly_separable(X: Rows, y: Rows) -> bool:
             f"The test of separability would have {terms:,} terms, and the limit is "
             f"{MOST_TERMS:,}. Test a sample: if it is not separable, neither is the whole."
         )
-    # Moving and stretching the inputs changes no answer, and suits the solver's tolerances.
-    spread = np.ptp(X, axis=0)
-    X = np.column_stack([(X - X.mean(axis=0)) / np.where(spread > 0, spread, 1), np.ones(len(X))])
-
+    X = _conditioned(X)
     rows, rivals = np.nonzero(classes[:, None] != np.arange(len(names)))
     width = X.shape[1]
     places = np.stack([rivals, classes[rows]], axis=1)[:, :, None] * width + np.arange(width)
@@ -51,3 +48,15 @@ def linearly_separable(X: Rows, y: Rows) -> bool:
     if result.status not in (0, 2):  # solved, or shown to have no solution
         raise ValueError(f"The test of separability could not be settled: {result.message}")
     return bool(result.status == 0)
+
+
+def _conditioned(X: Matrix) -> Matrix:
+    """The rows with a 1 for the bias, at sizes that suit the solver's tolerances.
+
+    Moving or stretching a column, or stretching a whole row, changes no answer. Medians are used
+    so that one far row does not squeeze the rest together.
+    """
+    centred = X - np.median(X, axis=0)
+    spreads = [np.median(np.abs(each[each != 0])) if each.any() else 1 for each in centred.T]
+    rows = np.column_stack([centred / spreads, np.ones(len(X))])
+    return np.asarray(rows / np.abs(rows).max(axis=1, keepdims=True))
