@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import classicnets as cn
@@ -68,3 +69,27 @@ def test_a_forecast_needs_an_output_for_each_input():
     net = cn.ElmanRegressor(epochs=1).fit(WAVE.reshape(-1, 2), WAVE[::2])
     with pytest.raises(ValueError, match="2 inputs and 1 outputs"):
         net.forecast(3)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_units_of_a_series_do_not_matter(unit):
+    wave = np.sin(np.arange(60.0))[:, None]
+    plain, scaled = (
+        cn.ElmanRegressor(epochs=3, random_state=0).fit(rows[:-1], rows[1:]).forecast(3)
+        for rows in (wave, wave * unit)
+    )
+    np.testing.assert_allclose(scaled / unit, plain, rtol=1e-6)
+
+
+def test_what_was_constant_in_training_stays_out_of_the_answers():
+    wave = np.sin(np.arange(60.0))
+    X, y = np.column_stack([wave, np.zeros(60)]), np.column_stack([wave, np.full(60, 0.1)])
+    net = cn.ElmanRegressor(epochs=3, random_state=0).fit(X, y)
+    np.testing.assert_array_equal(net.predict(X + np.array([0, 1000])), net.predict(X))
+    assert (net.predict(X)[:, 1] == 0.1).all()
+
+
+def test_validation_columns_in_another_order_are_refused():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=["a", "b"])
+    with pytest.raises(ValueError, match="same order"):
+        cn.ElmanRegressor().fit(rows, rows["a"], X_val=rows[["b", "a"]], y_val=rows["a"])

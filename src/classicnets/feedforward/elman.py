@@ -7,13 +7,12 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import check_array
+from sklearn.utils.validation import validate_data
 
 from classicnets._core.checks import (
     Seed,
     check_choice,
     check_count,
-    check_given,
     check_number,
     make_generator,
     read_only,
@@ -192,9 +191,8 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
             past, context = self.last_targets_[None], self.context_.copy()
         else:
             raise ValueError("Training was interrupted, so pass the series so far as X.")
-        unknown = np.full(
-            (check_count(steps, "steps", most=MOST_FORECAST) - 1, len(past.T)), np.nan
-        )
+        steps = check_count(steps, "steps", most=MOST_FORECAST)
+        unknown = np.full((steps - 1, past.shape[1]), np.nan)
         return self._shaped(self._bridge(np.vstack([past, unknown]), context)[-steps:])
 
     def predict_through_gaps(self, X: Rows) -> Matrix:
@@ -219,8 +217,7 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
         targets = _check_targets(X, y)
         n_train = len(X)
         if has_own_validation(X_val, y_val):
-            later = check_array(X_val, input_name="X_val")
-            later = check_given(later, "X_val", (len(later), X.shape[1]), X.dtype)
+            later = validate_data(self, X_val, reset=False, dtype=X.dtype)
             X, targets = np.vstack([X, later]), np.vstack([targets, _check_targets(later, y_val)])
         elif self.validation is not None:
             held = int(check_number(self.validation, "validation", 0, 0.9) * len(X))
@@ -278,7 +275,10 @@ class ElmanRegressor(MultiOutputMixin, RegressorMixin, Learner):
         return X[:, :n_outputs] if self.predict_change else 0.0
 
     def _scaled(self, rows: Matrix, scaling: Matrix) -> Matrix:
-        return read_only(((rows - scaling[0]) / scaling[1]).astype(self.weights_.dtype))
+        """A column that was constant in training becomes 0: nothing was learned about it."""
+        centre, spread = scaling
+        scaled = (rows - centre) / np.where(spread > 0, spread, np.inf)
+        return read_only(scaled.astype(self.weights_.dtype))
 
     def _shaped(self, answers: Matrix) -> Matrix:
         return answers[:, 0] if self.flat_targets_ else answers
@@ -314,5 +314,6 @@ def _standard(rows: Matrix, wanted: bool) -> Matrix:
     """Each column's centre, above its spread."""
     if not wanted:
         return np.repeat([[0.0], [1.0]], rows.shape[1], axis=1)
-    spread = rows.std(axis=0, dtype=float)
-    return np.array([rows.mean(axis=0, dtype=float), np.where(np.ptp(rows, axis=0), spread, 1)])
+    low, span = rows.min(axis=0).astype(float), np.ptp(rows, axis=0).astype(float)
+    unit = (rows - low) / np.where(span > 0, span, 1)  # whose squares neither overflow nor vanish
+    return np.array([low + span * unit.mean(axis=0), span * unit.std(axis=0)])
