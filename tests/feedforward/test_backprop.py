@@ -276,3 +276,15 @@ def test_a_damaged_model_file_is_refused(tmp_path):
     cn.save(model, tmp_path / "net")
     with pytest.raises(ValueError, match="do not fit together"):
         cn.load(tmp_path / "net")
+
+
+def test_targets_far_from_zero_are_learned():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    y = X @ [1, -2] + 5000
+    assert cn.Backprop(4, epochs=200, random_state=0).fit(X, y).score(X, y) > 0.95
+
+
+def test_later_targets_beyond_the_outputs_that_the_first_chose_are_refused():
+    net = cn.Backprop(random_state=0).partial_fit([[0.0]], [0.5])
+    with pytest.raises(ValueError, match="output_activation='linear'"):
+        net.partial_fit([[1.0]], [7.0])

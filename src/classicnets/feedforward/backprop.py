@@ -8,6 +8,7 @@ import numpy as np
 from classicnets._core.checks import Seed, check_choice, check_count, check_given, check_number
 from classicnets._core.schedules import ScheduleLike, as_schedule
 from classicnets._core.threads import thread_count
+from classicnets._kernels.layers import Examples
 from classicnets._types import Matrix
 from classicnets.feedforward import starting
 from classicnets.feedforward.activations import activation_named
@@ -70,14 +71,14 @@ class Backprop(TextbookNet):
         momentum: float = 0.0,
         epochs: int = 1000,
         batch_size: int | None = 1,
-        *,
         layer_rates: Sequence[float] | None = None,
         shuffle: bool = False,
         initial_weights: Any = None,
         initial_biases: Any = None,
-        initial_thresholds: Any = None,
         learn_bias: bool = True,
         solver: str = "backprop",
+        *,
+        initial_thresholds: Any = None,
         max_changes: int | None = None,
         temperature: ScheduleLike | None = None,
         validation: float | None = None,
@@ -129,10 +130,11 @@ class Backprop(TextbookNet):
         within = bounds is not None and bounds[0] <= targets.min() and targets.max() <= bounds[1]
         return hidden, [*names, last if within else "linear"]
 
-    def _start(self, net: FlatNet, X: Matrix, generator: np.random.Generator, first: bool) -> None:
-        drawn = self.initial_weights is None or not first
-        if drawn:
-            starting.draw_weights(net, X, generator)
+    def _start(
+        self, net: FlatNet, examples: Examples, generator: np.random.Generator, first: bool
+    ) -> None:
+        if self.initial_weights is None or not first:
+            starting.draw_weights(net, examples.inputs, examples.targets, generator)
         else:
             starting.copy_in(net.weights, self.initial_weights, "initial_weights")
         if self.initial_biases is not None and self.initial_thresholds is not None:

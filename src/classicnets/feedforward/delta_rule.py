@@ -6,6 +6,7 @@ import numpy as np
 
 from classicnets._core.checks import Seed, check_count
 from classicnets._core.schedules import ScheduleLike
+from classicnets._kernels.layers import Examples
 from classicnets._types import Matrix
 from classicnets.feedforward import starting
 from classicnets.feedforward.activations import activation_named
@@ -86,7 +87,9 @@ class DeltaRule(TextbookNet):
             raise ValueError("A threshold has no slope for the delta rule. Use cn.Perceptron.")
         return [], [self.activation]
 
-    def _start(self, net: FlatNet, X: Matrix, generator: np.random.Generator, first: bool) -> None:
+    def _start(
+        self, net: FlatNet, examples: Examples, generator: np.random.Generator, first: bool
+    ) -> None:
         if self.initial_bias is not None and self.initial_threshold is not None:
             raise ValueError("A threshold is minus a bias, so give only one of the two.")
         if self.initial_weights is not None:

@@ -108,12 +108,13 @@ def _descent_trouble(model: Any, X: Rows, y: Rows) -> dict[str, str]:
     left = _error_left(model, X, y, loss)
     paralysis = _paralysis(model, X, y) if left > POOR and X is not None else ""
     oscillation = _oscillation(loss)
+    validation = np.asarray(model.history_.get("validation_loss", ()))
     stuck = left > VERY_POOR and not oscillation
     return {
         "paralysis": paralysis,
         "oscillation": oscillation,
         "plateau": _plateau(loss) if stuck else "",
-        "overfitting": _overfitting(loss, np.asarray(model.history_.get("validation_loss", ()))),
+        "overfitting": _overfitting(loss, validation, getattr(model, "best_epoch_", None)),
     }
 
 
@@ -182,7 +183,7 @@ def _plateau(loss: Vector) -> str:
     return ""
 
 
-def _overfitting(loss: Vector, validation: Vector) -> str:
+def _overfitting(loss: Vector, validation: Vector, kept: int | None) -> str:
     if len(validation) < FEWEST_EPOCHS:
         return ""
     loss, best = loss[: len(validation)], int(np.argmin(validation))
@@ -190,8 +191,9 @@ def _overfitting(loss: Vector, validation: Vector) -> str:
     rise = np.median(validation[end]) - validation[best]
     if rise > 0.15 * validation[best] > 0 and np.median(loss[end]) < 0.97 * loss[best]:
         return (
-            f"After epoch {best + 1:,} the validation loss rose by {rise / validation[best]:.0%} "
-            "while the training loss fell. Early stopping has kept the best weights."
+            f"The validation loss ended {rise / validation[best]:.0%} above its lowest, while the "
+            "training loss fell. Early stopping has kept the weights of epoch "
+            f"{1 + (best if kept is None else kept):,}."
         )
     return ""
 

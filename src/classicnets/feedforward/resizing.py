@@ -130,10 +130,8 @@ class _Bench:
     ) -> None:
         if not isinstance(model, Backprop) or not np.size(model.hidden):
             raise ValueError("Only a Backprop net with a hidden layer can be grown or pruned.")
-        self.tolerance, self.generator = (
-            check_number(tolerance, "tolerance", 0),
-            make_generator(seed),
-        )
+        self.tolerance = check_number(tolerance, "tolerance", 0)
+        self.generator = make_generator(seed)
         self.start, self.trials = model, list[Trial]()
         drawn = int(self.generator.integers(2**31))
         self.seed = drawn if model.random_state is None else model.random_state
@@ -190,9 +188,8 @@ class _Bench:
         return weights, biases
 
     def _train(self, net: Backprop) -> tuple[Backprop, Trial]:
-        net.set_params(random_state=self.seed).fit(
-            self.X, self.y, X_val=self.X_val, y_val=self.y_val
-        )
+        net.set_params(random_state=self.seed)
+        net.fit(self.X, self.y, X_val=self.X_val, y_val=self.y_val)
         return net, self._judge(net)
 
     def _judge(self, net: Backprop) -> Trial:
@@ -222,9 +219,7 @@ def _without(
     weights[layer + 1] = weights[layer + 1] + handed[:, :-1]
     biases[layer + 1] = biases[layer + 1] + handed[:, -1]
     if not keep_place:
-        weights[layer], biases[layer] = (
-            np.delete(weights[layer], unit, 0),
-            np.delete(biases[layer], unit),
-        )
+        weights[layer] = np.delete(weights[layer], unit, 0)
+        biases[layer] = np.delete(biases[layer], unit)
         weights[layer + 1] = np.delete(weights[layer + 1], unit, 1)
     return weights, biases

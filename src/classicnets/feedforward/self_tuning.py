@@ -186,9 +186,8 @@ class SelfTuningNet(Committee):
                 HeldOut(*(a[kept[own]] for a in (inputs, targets, counts))) for own in places
             ]
         if coding.output == "softmax":
-            frequencies = np.einsum("i,ij->j", counts, targets, dtype=float) / counts.sum(
-                dtype=float
-            )
+            totals = np.einsum("i,ij->j", counts, targets, dtype=float)
+            frequencies = totals / counts.sum(dtype=float)
             smoothing = recipe.SMOOTHING * min(self._regularization(), 10)
             targets = (1 - smoothing) * targets + (smoothing * frequencies).astype(np.float32)
         return Lesson(Examples(inputs, read_only(targets), counts), coding.output, rows, held_out)

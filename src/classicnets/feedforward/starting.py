@@ -73,8 +73,11 @@ def squared_lengths(X: Matrix, name: str = "X") -> Vector:
     return lengths.astype(np.float64)
 
 
-def draw_weights(net: FlatNet, X: Matrix, generator: np.random.Generator) -> None:
-    """Draw weights that spread each unit's net about zero, where its activation bends."""
+def draw_weights(net: FlatNet, X: Matrix, targets: Matrix, generator: np.random.Generator) -> None:
+    """Draw weights that spread each unit's net about zero, where its activation bends.
+
+    Linear outputs start about their targets' mean, which small steps would take long to reach.
+    """
     power, centre = float(squared_lengths(X).mean()), X.mean(axis=0)
     for block, name in zip(net.blocks(net.vector), net.activations, strict=True):
         reach = math.sqrt(3 / (power + 1))
@@ -82,6 +85,8 @@ def draw_weights(net: FlatNet, X: Matrix, generator: np.random.Generator) -> Non
         block[-1] = block[-1] / 3 - np.einsum("i,ij->j", centre, block[:-1])
         power = _power_after(name, block.shape[1], 1.0)
         centre = np.full(block.shape[1], np.mean(ACTIVATIONS[name].bounds or 0))
+    if net.activations[-1] == "linear":
+        net.biases[-1] += targets.mean(axis=0)
 
 
 def _power_after(name: str, units: int, unbounded: float) -> float:
@@ -97,7 +102,8 @@ def safe_rate(net: FlatNet, X: Matrix, targets: Matrix, batch: int, momentum: fl
     """
     lengths = squared_lengths(X)
     power = float(lengths.mean() + lengths.max() / batch) + 2
-    size = max(float(np.square(targets, dtype=np.float64).mean()), 1.0)
+    misses = targets - net.biases[-1] if net.activations[-1] == "linear" else targets
+    size = max(float(np.square(misses, dtype=np.float64).mean()), 1.0)
     curvature = 0.0
     for name, units in zip(net.activations[:-1], net.sizes[1:], strict=False):
         activation = ACTIVATIONS[name]

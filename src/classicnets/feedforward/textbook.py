@@ -74,7 +74,9 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
         """The sizes of the hidden layers, and the activation of every layer."""
 
     @abstractmethod
-    def _start(self, net: FlatNet, X: Matrix, generator: np.random.Generator, first: bool) -> None:
+    def _start(
+        self, net: FlatNet, examples: Examples, generator: np.random.Generator, first: bool
+    ) -> None:
         """Give `net` its weights, for the `first` start or for a restart."""
 
     @abstractmethod
@@ -144,14 +146,24 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
         examples, ndim = self._examples(X, y, reset=not fitted)
         rows = np.arange(len(examples.inputs))
         if fitted:
-            net = self._net(examples.inputs.dtype)
-            known = self.auto_rate_
+            self._check_within_reach(examples.targets)
+            net, known = self._net(examples.inputs.dtype), self.auto_rate_
             solver, self.auto_rate_ = self._solver(net, examples, rows, self.generator_, known)
             solver.resume(self.history_["loss"], getattr(self, "solver_memory_", {}))
             self.weights_, self.biases_ = net.weights, net.biases
         else:
             solver = self._begin(examples, rows, ndim, make_generator(self.random_state), True)
         yield from self._train(solver, len(solver.losses) + 1, None, None)
+
+    def _check_within_reach(self, targets: Matrix) -> None:
+        """Bounded outputs that were chosen for the first targets must suit the later ones too."""
+        name = self.activations_[-1]
+        low, high = ACTIVATIONS[name].bounds or (-math.inf, math.inf)
+        if self._output_activation() is None and not low <= targets.min() <= targets.max() <= high:
+            raise ValueError(
+                f"The first targets lay from {low} to {high}, so the outputs became {name} units, "
+                "which cannot reach these. Start again with output_activation='linear'."
+            )
 
     def _begin(
         self, examples: Examples, rows: Indices, ndim: int, generator: Any, first: bool
@@ -160,7 +172,7 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
         X, targets, _ = examples
         hidden, activations = self._shape(targets)
         net = FlatNet([X.shape[1], *hidden, targets.shape[1]], activations, X.dtype)
-        self._start(net, X, generator, first)
+        self._start(net, examples, generator, first)
         solver, auto_rate = self._solver(net, examples, rows, generator, None)
         self._forget()
         self.weights_, self.biases_, self.activations_ = net.weights, net.biases, activations

@@ -74,13 +74,8 @@ def _summary(subject: Subject, evaluation: Evaluation) -> str:
     for baseline, scores in list(evaluation.baselines.items())[:1]:
         gain = (evaluation.scores[name] - scores[name]) * (1 if name == "accuracy" else -1)
         slight = _standard_error(name, scores[name], int(evaluation.scored.sum()))
-        verdict = (
-            "about level with"
-            if abs(gain) <= slight
-            else "better than"
-            if gain > 0
-            else "worse than"
-        )
+        side = "better than" if gain > 0 else "worse than"
+        verdict = "about level with" if abs(gain) <= slight else side
         text += f" That is {verdict} the {baseline}'s {_written(name, scores[name])}."
     return text
 
