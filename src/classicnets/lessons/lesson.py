@@ -40,6 +40,8 @@ class Lesson(ABC):
     takes: tuple[str, ...] = ()
     main_table: str | None = None
     """The table that a data frame gives, if it is not the first."""
+    most_alike: int | None = None
+    """For a live view: write out only so many of a step's nodes, neighbours or members."""
 
     def __init__(self, model: Any, X: Rows = None, y: Rows = None, **options: Any) -> None:
         if unknown := options.keys() - set(self.takes):

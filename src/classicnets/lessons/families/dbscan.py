@@ -51,12 +51,14 @@ class DBSCANLesson(Lesson):
         row.group = "given"
         x = row.give(self.input_names, points[point])
         row.group, near = "within the radius", np.zeros(len(points), bool)
-        for other, value in sorted(zip(work.rows.tolist(), work.distances, strict=True)):
+        nearest = zip(work.rows[: self.most_alike].tolist(), work.distances, strict=False)
+        for other, value in sorted(nearest):
             near |= (points == points[other]).all(axis=1)
             if other != point:
                 formula = distance(x, [*map(Number, points[other])], self.model.metric)
                 row.work(f"d to {other + 1}", formula, value, aside=True)
-        row.decide("neighbours", f"{{{', '.join(map(str, np.flatnonzero(near) + 1))}}}")
+        rest = ["…"] * (len(work.rows) > (self.most_alike or len(work.rows)))
+        row.decide("neighbours", f"{{{', '.join([*map(str, np.flatnonzero(near) + 1), *rest])}}}")
         count = row.decide("count", work.size)
         words = "since {} ≥ {}" if work.core else "since {} < {}"
         row.decide("core", "yes" if work.core else "no", words, count, self.model.min_samples_)

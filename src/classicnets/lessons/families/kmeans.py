@@ -61,7 +61,10 @@ class KMeansLesson(Lesson):
             count = row.decide("members", hits[cluster])
             row.group = "new centre"
             for column, new in enumerate(weights_of(self.model.weights_[cluster], cluster)):
-                mean = total(self.inputs[members, column]) / count if plain else None
+                values = self.inputs[members, column]
+                if len(values) > (self.most_alike or len(values)):
+                    values = values.sum(keepdims=True)
+                mean = total(values) / count if plain else None
                 row.work(f"w{column + 1}", mean, new.value)
             yield row
 

@@ -45,23 +45,32 @@ def measure(
     values: Any,
     metric: str,
     squared: bool = False,
+    units: Sequence[int] | None = None,
 ) -> list[Number]:
-    """Add a line for the distance to each prototype."""
+    """Add a line for the distance to each prototype. They are these `units`, if not all."""
     row.group, distances = "squared distances" if squared else "distances", []
-    for unit, (w, value) in enumerate(zip(prototypes, values, strict=True)):
+    for unit, w in zip(units or range(len(values)), prototypes, strict=True):
         other = "the distance, not its square" if squared else "the squared distance"
         slips = {other: distance(x, w, metric, not squared)} if metric == "euclidean" else None
         name = f"{'d²' if squared else 'd'} to {unit + 1}"
-        distances.append(row.work(name, distance(x, w, metric, squared), value, slips=slips))
+        distances.append(row.work(name, distance(x, w, metric, squared), values[unit], slips=slips))
     return distances
 
 
-def crown(row: Row, name: str, scores: Sequence[Number], winner: int, best: str = "least") -> None:
-    """Add the line that names the winner, counting from 1."""
-    tied = sum(score.value == scores[winner].value for score in scores) > 1
+def crown(
+    row: Row,
+    name: str,
+    scores: Sequence[Number],
+    winner: int,
+    best: str = "least",
+    place: int | None = None,
+) -> None:
+    """Add the line that names the winner, from 1. Among some `scores` only, it has this `place`."""
+    own = scores[winner if place is None else place]
+    tied = sum(score.value == own.value for score in scores) > 1
     row.group = ""
     words = f"since {{}} is the {best}" + ", and a tie goes to the first" * tied
-    row.decide(name, winner + 1, words, scores[winner])
+    row.decide(name, winner + 1, words, own)
 
 
 def assign(row: Row, name: str, x: Sequence[Number], weights: Matrix, metric: str) -> int:

@@ -35,16 +35,18 @@ class MapLesson(KohonenLesson):
             return
         (row, x), work = self.present(step), step.work
         rate, radius = self.now(row, "rate", self.rate), self.now(row, "radius", self.radius)
-        nodes, winner = [weights_of(own, node) for node, own in enumerate(before)], work.winners[-1]
-        distances = measure(row, x, nodes, work.distances, som.metric, som.metric == "euclidean")
-        crown(row, "winner", distances, int(winner))
+        winner, squared = work.winners[-1], som.metric == "euclidean"
+        apart = np.sqrt(som.lattice_.squared_distance(winner, np.arange(len(before)))).ravel()
+        shown = sorted(np.argsort(apart, kind="stable")[: self.most_alike].tolist())
+        nodes = [weights_of(before[node], node) for node in shown]
+        distances = measure(row, x, nodes, work.distances, som.metric, squared, shown)
+        crown(row, "winner", distances, int(winner), place=shown.index(winner))
         row.group = "neighbourhood"
-        apart = np.sqrt(som.lattice_.squared_distance(winner, np.arange(len(nodes)))).ravel()
         shares = [
-            self._share(row, f"h of {node + 1}", Number(apart[node]), radius, h)
-            for node, h in enumerate(work.neighbourhood)
+            self._share(row, f"h of {n + 1}", Number(apart[n]), radius, work.neighbourhood[n])
+            for n in shown
         ]
-        for node, (weights, h) in enumerate(zip(nodes, shares, strict=True)):
+        for node, weights, h in zip(shown, nodes, shares, strict=True):
             row.group = f"node {node + 1}"
             for w, signal, new in zip(weights, x, som.weights_[node], strict=True):
                 row.work(w.name, w + rate * h * (signal - w) if h.value else w, new)
