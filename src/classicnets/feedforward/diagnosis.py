@@ -192,7 +192,7 @@ def _overfitting(loss: Vector, validation: Vector, kept: int | None) -> str:
     if rise > 0.15 * validation[best] > 0 and np.median(loss[end]) < 0.97 * loss[best]:
         return (
             f"The validation loss ended {rise / validation[best]:.0%} above its lowest, while the "
-            "training loss fell. Early stopping has kept the weights of epoch "
+            "training loss fell. Early stopping keeps the weights of epoch "
             f"{1 + (best if kept is None else kept):,}."
         )
     return ""
