@@ -13,6 +13,7 @@ from classicnets.cli.explain import explain
 from classicnets.cli.export import export
 from classicnets.cli.fit import fit
 from classicnets.cli.fit.job import ARGUMENTS
+from classicnets.cli.playground import playground
 from classicnets.cli.predict import predict
 from classicnets.cli.recall import recall
 from classicnets.cli.solve import solve
@@ -31,6 +32,7 @@ app.command(fit)
 app.command(solve)
 app.command(predict)
 app.command(explain)
+app.command(playground)
 app.command(export)
 app.command(recall)
 

@@ -7,10 +7,6 @@ from .clustering import k_distances as k_distances
 from .clustering import silhouettes as silhouettes
 from .counterpropagation import class_map as class_map
 from .counterpropagation import output_map as output_map
-from .annealing import board as board
-from .annealing import cooling as cooling
-from .annealing import tour as tour
-from .ring import couplings as couplings
 from .diagram import network as network
 from .features import filters as filters
 from .features import reconstructions as reconstructions
@@ -32,8 +28,9 @@ from .predictions import confusion as confusion
 from .predictions import importance as importance
 from .predictions import residuals as residuals
 from .predictions import series as series
+from .prototypes import journeys as journeys
+from .ring import couplings as couplings
 from .states import markov_chain as markov_chain
 from .states import state_diagram as state_diagram
-from .prototypes import journeys as journeys
 from .training import learning_curve as learning_curve
 from .training import losses as losses

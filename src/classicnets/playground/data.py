@@ -1,0 +1,151 @@
+"""The rows that a net or a map learns from: points on the plane, or the user's table."""
+
+from abc import ABC, abstractmethod
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classicnets._core.checks import check_count
+from classicnets._types import Matrix, Vector
+from classicnets.playground.plane import Plane
+from classicnets.playground.settings import Settings
+from classicnets.playground.source import Call, Named, first_steps, program
+from classicnets.playground.uploads import MOST_CLASSES, Upload
+from classicnets.tables.table import counted, listed
+from classicnets.workflow.columns import classes_of, resolve_column, target_kind
+from classicnets.workflow.table_model import TableModel
+
+MOST_POINTS, MOST_INPUTS = 1_000, 40
+
+
+class Data(ABC):
+    """Rows, and the way between them and a model. `prepare` sets the attributes.
+
+    Attributes:
+        whole: What the user would fit and save: the model, with any preprocessing around it.
+        model: The part of it that takes `X` and `y`.
+        X, y: Numbers, and the answers if the model learns any.
+        inputs: The name of each column of `X`.
+        frame: The same rows as the user knows them.
+    """
+
+    whole: Any
+    model: Any
+    X: Matrix
+    y: Vector
+    inputs: list[str]
+    frame: pd.DataFrame
+    plane: Plane
+    note = ""
+
+    _call: Call
+    _definitions: list[str]
+    _arguments: str
+
+    @staticmethod
+    def of(settings: Settings) -> "Data":
+        return Points(settings) if settings.upload is None else TableRows(settings, settings.upload)
+
+    @abstractmethod
+    def prepare(self, model: Call, *, supervised: bool) -> None:
+        """Make the model, and the numbers for it."""
+
+    @property
+    def has_classes(self) -> bool:
+        """Whether the answers are classes, as opposed to measurements."""
+        return True
+
+    def labels(self) -> tuple[list[str], Matrix]:
+        """The names that colour an unsupervised model's rows, and each row's, or -1."""
+        return [], np.full(len(self.X), -1)
+
+    def scene(self) -> dict[str, Any]:
+        points = self.plane.project(self.X)
+        return {"points": points, "inputs": self.inputs, "note": self.note, **self.plane.scene()}
+
+    def script(self, steps: int | None, ending: str = "") -> str:
+        """The program that takes this many steps, or all of them."""
+        training = f"model.fit({self._arguments})"
+        if steps is not None:
+            training = first_steps(f"model.steps({self._arguments}, stride=1)", steps)
+        ending = ending or f"print(model.predict({self._arguments.partition(',')[0]}))"
+        return program("\n".join(self._definitions), f"model = {self._call}\n{training}", ending)
+
+
+class Points(Data):
+    def __init__(self, settings: Settings) -> None:
+        self.X = settings.numbers("points", 2, least=2, most=MOST_POINTS)
+        self.y = settings.whole("classes", among=range(-1, MOST_CLASSES), most=MOST_POINTS)
+        self.inputs = ["x1", "x2"]
+        self.frame = pd.DataFrame(self.X, columns=self.inputs)
+        self.plane = Plane(self.X, settings.numbers("extent", least=4, most=4))
+
+    def prepare(self, model: Call, *, supervised: bool) -> None:
+        data = [Named("X", self.X), Named("y", self.y)][: 1 + supervised]
+        self._definitions = [each.definition() for each in data]
+        self._call, self._arguments = model, ", ".join(map(repr, data))
+        self.whole = self.model = model.make()
+
+
+class TableRows(Data):
+    """A table, with the column that is its target or that colours its rows."""
+
+    def __init__(self, settings: Settings, upload: Upload) -> None:
+        self.frame, column = upload.frame, settings.get("column")
+        self.column = None if column is None else resolve_column(self.frame, str(column))
+        self._axes = settings.get("across"), settings.get("up")
+        self._definitions = [f"table = cn.read_table({upload.name!r})"]
+
+    @property
+    def has_classes(self) -> bool:
+        return self.column is not None and target_kind(self.frame[self.column]) == "classes"
+
+    def prepare(self, model: Call, *, supervised: bool) -> None:
+        target = self.column if supervised else None
+        unused = {} if supervised or self.column is None else {"ignore": self.column}
+        self._call = Call(TableModel, model, **unused)
+        self._arguments = "table" if target is None else f"table, {target!r}"
+        if target is not None and self.has_classes:
+            classes = self.frame[target].nunique()
+            check_count(classes, f"The number of classes in {target}", most=MOST_CLASSES)
+
+        table = self._learn_columns(target)
+        if not supervised and self._leave_out_gaps(table):
+            table = self._learn_columns(target)
+        self.whole = table
+        self.model, self.inputs = table.model_, table.input_names_
+        check_count(len(self.inputs), "The number of inputs from the columns", most=MOST_INPUTS)
+        if supervised:
+            truth, known = table.truth(self.frame)
+            self.frame, self.y = self.frame[known], table.targets_.encode(truth[known])
+        self.X = table.encode(self.frame)
+        self.plane = Plane.of_table(self.X, table, *self._axes)
+
+    def _learn_columns(self, target: str | None) -> Any:
+        """A table model that has taken a first step, and so knows its columns."""
+        table = self._call.make()
+        with closing(table.steps(self.frame, target, stride=1)) as steps:
+            next(steps)
+        return table
+
+    def _leave_out_gaps(self, table: TableModel) -> bool:
+        """A row with a gap has no place on the plane, and no distance to write out."""
+        used = (column for column in table.columns_ if column.role in ("number", "category"))
+        if not (gappy := [column.name for column in used if column.gaps]):
+            return False
+        whole = self.frame.dropna(subset=gappy)
+        check_count(len(whole), f"The number of rows with no gap in {listed(gappy)}", least=2)
+        lost = counted(len(self.frame) - len(whole), "row")
+        self.frame, self.note = whole, f"Left out {lost} with a gap in {listed(gappy)}."
+        self._definitions.append(f"table = table.dropna(subset={gappy!r})")
+        return True
+
+    def labels(self) -> tuple[list[str], Matrix]:
+        if self.column is None or self.frame[self.column].nunique() > MOST_CLASSES:
+            return super().labels()
+        values, known = classes_of(self.frame[self.column])
+        places = np.full(len(values), -1)
+        names, places[known] = np.unique(values[known], return_inverse=True)
+        return [str(name) for name in names], places

@@ -1,0 +1,85 @@
+// The units of a map or a clustering as hexagons to choose from, each sized or shaded by a value.
+
+import { classColour, colour, mix } from "./colours.js";
+import { Pointer } from "./pointer.js";
+import { dot, fillWith, Sheet, strokeWith, write } from "./sheet.js";
+
+const ROW_HEIGHT = Math.sqrt(3) / 2;
+
+export class NodeMap {
+  #sheet = new Sheet("The nodes", (...canvas) => this.#nodes && this.#paint(...canvas));
+  #pointer;
+  #nodes;
+  #chosen;
+  element = this.#sheet.element;
+
+  /** `choose(node)` hears of the node that the user picks. */
+  constructor(choose) {
+    this.#pointer = new Pointer(this.#sheet, (place) => {
+      const node = this.#nodeAt(place);
+      if (node < this.#nodes.hits.length) choose(node);
+    });
+  }
+
+  /**
+   * `nodes` has the `hits` of each, row by row in `columns`. A map's nodes have `heights` too,
+   * from 0 to 1, and the commonest class of their rows in `classes`.
+   */
+  show(nodes, chosen) {
+    this.#nodes = nodes;
+    this.#chosen = chosen;
+    if (nodes) this.#pointer.cells = [nodes.columns, this.#rows];
+    this.#sheet.redraw();
+  }
+
+  get #rows() {
+    return Math.max(1, Math.ceil(this.#nodes.hits.length / this.#nodes.columns));
+  }
+
+  #nodeAt([across, down]) {
+    const { columns } = this.#nodes;
+    const row = Math.floor(down * this.#rows);
+    const column = Math.floor(across * (columns + 0.5) - 0.5 * (row % 2));
+    return row * columns + Math.min(Math.max(column, 0), columns - 1);
+  }
+
+  #paint(pen, width, height) {
+    const { columns, hits, heights, classes } = this.#nodes;
+    const pitch = Math.min(width / (columns + 0.6), height / (this.#rows * ROW_HEIGHT + 0.4), 96);
+    const area = { width: pitch * (columns + 0.5), height: pitch * this.#rows * ROW_HEIGHT };
+    Object.assign(area, { left: (width - area.width) / 2, top: (height - area.height) / 2 });
+    const centre = (node) => {
+      const row = Math.floor(node / columns);
+      const across = (node % columns) + 0.5 + 0.5 * (row % 2);
+      return [area.left + pitch * across, area.top + pitch * ROW_HEIGHT * (row + 0.5)];
+    };
+    const most = Math.max(...hits, 1);
+    hits.forEach((count, node) => {
+      hexagon(pen, ...centre(node), 0.555 * pitch);
+      if (heights) {
+        fillWith(pen, mix(colour("wash"), colour("accent"), 0.8 * heights[node]));
+        const ink = classes[node] < 0 ? colour("ink") : classColour(classes[node]);
+        const radius = pitch * (0.07 + 0.2 * Math.sqrt(count / most));
+        if (count) dot(pen, ...centre(node), radius, ink, colour("card"), 0.8);
+      } else {
+        fillWith(pen, classColour(node));
+        const style = { ink: colour("card"), size: Math.min(pitch / 3.4, 20), weight: 650 };
+        write(pen, String(count), ...centre(node), style);
+      }
+    });
+    if (this.#chosen !== null && this.#chosen < hits.length) {
+      hexagon(pen, ...centre(this.#chosen), 0.58 * pitch);
+      strokeWith(pen, colour("ink"), 2.5);
+    }
+    this.#pointer.draw(pen, area);
+  }
+}
+
+function hexagon(pen, x, y, radius) {
+  pen.beginPath();
+  for (let corner = 0; corner < 6; corner++) {
+    const angle = (corner * Math.PI) / 3;
+    pen.lineTo(x + radius * Math.sin(angle), y + radius * Math.cos(angle));
+  }
+  pen.closePath();
+}

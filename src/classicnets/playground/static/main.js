@@ -1,0 +1,84 @@
+// Puts the page that the address names into the frame that all pages share.
+
+import { followTheme } from "./draw/colours.js";
+import { offerExport } from "./frame/export.js";
+import { showFrame, showTrouble } from "./frame/panels.js";
+import { Player } from "./frame/player.js";
+import { seed, wireTransport } from "./frame/transport.js";
+import { mapsPage } from "./pages/maps.js";
+import { memoryPage } from "./pages/memory.js";
+import { netsPage } from "./pages/nets.js";
+import { queensPage } from "./pages/queens.js";
+import { statesPage } from "./pages/states.js";
+import { tourPage } from "./pages/tour.js";
+import { byId, h } from "./ui/dom.js";
+
+/**
+ * Each function is given the player, and makes a page:
+ *   heading, lead    what the page is about
+ *   pace             the steps per second that suit it
+ *   controls, cards  its elements
+ *   settings()       what the server needs to start the experiment of the same name
+ *   show(run)        draws `run.scene` and `run.frame`, or the bare data if there is no run
+ */
+const EXPERIMENTS = [
+  { name: "nets", group: "Nets", make: netsPage },
+  { name: "maps", group: "Maps and clusters", make: mapsPage },
+  { name: "memory", group: "Memory", label: "Pictures", make: memoryPage },
+  { name: "states", group: "Memory", label: "A tiny net", make: statesPage },
+  { name: "queens", group: "Annealing", label: "Queens", make: queensPage },
+  { name: "tour", group: "Annealing", label: "Tour", make: tourPage },
+];
+
+const player = new Player();
+let page;
+
+function named() {
+  return EXPERIMENTS.find(({ name }) => `#${name}` === location.hash) ?? EXPERIMENTS[0];
+}
+
+function link(name, text, current) {
+  return h("a", { href: `#${name}`, "aria-current": String(current) }, text);
+}
+
+function showLinks(chosen) {
+  const groups = Map.groupBy(EXPERIMENTS, ({ group }) => group);
+  const variants = groups.get(chosen.group);
+  const focused = document.activeElement.closest("nav");
+  byId("pages").replaceChildren(
+    ...[...groups].map(([group, [first]]) => link(first.name, group, group === chosen.group)),
+  );
+  byId("variants").replaceChildren(...variants.map((v) => link(v.name, v.label, v === chosen)));
+  byId("variants").hidden = variants.length === 1;
+  focused?.querySelector("[aria-current=true]").focus();
+}
+
+async function openPage() {
+  const chosen = named();
+  player.pause();
+  chosen.page ??= await chosen.make(player); // A page keeps its settings while another is shown.
+  if (chosen !== named()) return;
+  for (const card of page?.cards ?? []) card.remove();
+  page = chosen.page;
+  showLinks(chosen);
+  document.title = `${page.heading} · classicnets`;
+  byId("heading").textContent = page.heading;
+  byId("lead").textContent = page.lead;
+  byId("controls").replaceChildren(...page.controls);
+  byId("stage").prepend(...page.cards);
+  player.setPace(page.pace);
+  player.load(chosen.name, () => ({ ...page.settings(), seed: seed() }));
+}
+
+player.addEventListener("frame", () => {
+  const run = player.isCurrent ? player.run : null;
+  page.show(run);
+  showFrame(run?.frame);
+});
+byId("controls").addEventListener("submit", (event) => event.preventDefault());
+addEventListener("hashchange", openPage);
+addEventListener("unhandledrejection", (event) => showTrouble(event.reason));
+followTheme(byId("theme"));
+wireTransport(player);
+offerExport(player);
+openPage();

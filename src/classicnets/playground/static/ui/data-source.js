@@ -1,0 +1,120 @@
+// Where a page's rows come from: a sample, points placed by hand, or the user's own table.
+
+import { classColour } from "../draw/colours.js";
+import { dot, Sheet } from "../draw/sheet.js";
+import { ask, release } from "../frame/api.js";
+import { buttons, group, h } from "./dom.js";
+import { wide } from "./form.js";
+
+/**
+ * Keeps these of the form's settings: `sample`; `points`, `classes` and `extent` for points;
+ * `table`, `column`, `across` and `up` for a table.
+ */
+export class DataSource {
+  #form;
+  #samples;
+  #player;
+  #columns = [];
+  #inputs = [];
+  #notes = [];
+  #note = h("p", { class: "hint" });
+
+  constructor(form, samples, player) {
+    this.#form = form;
+    this.#samples = samples;
+    this.#player = player;
+    addEventListener("pagehide", (event) => event.persisted || this.#releaseTable());
+  }
+
+  /** The settings that choose a sample. */
+  sampled(sample) {
+    this.#releaseTable();
+    return { sample, table: null, ...this.#samples[sample] };
+  }
+
+  addPoint(point, kind) {
+    const { table, points, classes } = this.#form.values;
+    if (table) return;
+    const rounded = point.map((value) => Number(value.toFixed(2)));
+    this.#form.set({ sample: null, points: [...points, rounded], classes: [...classes, kind] });
+  }
+
+  /** What to draw while there is no run. */
+  get bareScene() {
+    const { table, points, classes, extent } = this.#form.values;
+    return { extent, axes: ["", ""], names: [], points: table ? [] : points, classes };
+  }
+
+  /** The server says which inputs a table's columns became, and which rows it left out. */
+  show(scene) {
+    this.#note.textContent = [...this.#notes, scene.note].join(" ");
+    if (scene.inputs === this.#inputs || this.#player.isStale) return;
+    this.#inputs = scene.inputs;
+    [this.#form.values.across, this.#form.values.up] = scene.axes;
+    this.#form.refresh();
+  }
+
+  /** The controls. `role` says what the chosen column is for, and `spare` is the choice of none. */
+  controls(role, spare = []) {
+    const form = this.#form;
+    const picker = h("input", { type: "file", hidden: "", "aria-label": "Table" });
+    picker.addEventListener("change", () => {
+      const [file] = picker.files;
+      if (file) this.#player.inTurn(() => this.#upload(file, spare.length > 0));
+      picker.value = ""; // so that the same file can be chosen again
+    });
+    const inputs = () => this.#inputs.map((name) => [name, name]);
+    const columns = () => [...spare, ...this.#columns.map((name) => [name, name])];
+    return group(
+      "Data",
+      ...form.when(({ table }) => !table, this.tiles()),
+      buttons({ "Load a CSV…": () => picker.click(), Clear: () => this.clear() }),
+      picker,
+      ...form.when(
+        ({ table }) => table,
+        this.#note,
+        wide(form.select("column", role, columns)),
+        wide(form.select("across", "Across", inputs)),
+        wide(form.select("up", "Up", inputs)),
+      ),
+    );
+  }
+
+  tiles() {
+    const tiles = Object.entries(this.#samples).map(([name, sample]) => {
+      const choose = () => this.#form.set(this.sampled(name));
+      const tile = h("button", { type: "button", onclick: choose }, thumbnail(sample), name);
+      this.#form.watch((values) => (tile.ariaPressed = String(values.sample === name)));
+      return tile;
+    });
+    return h("div", { class: "tiles" }, ...tiles);
+  }
+
+  async #upload(file, columnIsOptional) {
+    const read = await ask("POST", `tables?name=${encodeURIComponent(file.name)}`, file);
+    this.#releaseTable();
+    this.#columns = read.columns;
+    this.#notes = read.notes;
+    const column = read.classes ?? (columnIsOptional ? null : read.columns.at(-1));
+    this.#form.set({ sample: null, table: read.id, column, across: null, up: null });
+  }
+
+  clear() {
+    this.#releaseTable();
+    this.#form.set({ sample: null, table: null, points: [], classes: [] });
+  }
+
+  #releaseTable() {
+    if (this.#form.values.table) release(`tables/${this.#form.values.table}`);
+  }
+}
+
+function thumbnail({ points, classes, extent: [left, right, bottom, top] }) {
+  const radius = points.length > 10 ? 1.1 : 4.5;
+  return new Sheet("", (pen, width, height) => {
+    points.forEach(([x, y], i) => {
+      const [across, down] = [(x - left) / (right - left), (top - y) / (top - bottom)];
+      dot(pen, across * width, down * height, radius, classColour(classes[i]));
+    });
+  }).element;
+}

@@ -1,0 +1,38 @@
+// The rows that the chosen node holds, as the user's table has them.
+
+import { ask } from "../frame/api.js";
+import { h, table } from "./dom.js";
+
+export class NodeRows {
+  node = null;
+  #player;
+  #caption = h("h3");
+  #list = h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "The node's rows" });
+  element = h("div", { class: "stack", id: "node-rows" }, this.#caption, this.#list);
+  #shown;
+
+  constructor(player) {
+    this.#player = player;
+  }
+
+  /** Asks for the rows again, if the node has gained or lost any. */
+  refresh() {
+    const { run } = this.#player;
+    const node = this.node;
+    if (node === null || !run?.frame.winners) {
+      this.#shown = null;
+      this.#caption.textContent = "Rows";
+      return this.#list.replaceChildren(h("p", { class: "placeholder" }, "Choose a hexagon to list its rows."));
+    }
+    const members = [node, ...run.frame.winners.keys().filter((row) => run.frame.winners[row] === node)];
+    if (members.join() === this.#shown) return;
+    this.#shown = members.join();
+    this.#player.inTurn(async () => {
+      if (this.#player.run !== run || this.node !== node) return;
+      const { count, columns, rows } = await ask("GET", `runs/${run.id}/rows/${node}`);
+      const some = rows.length < count ? `the first ${rows.length} of ` : "";
+      this.#caption.textContent = `Node ${node + 1}: ${some}${count} ${count === 1 ? "row" : "rows"}`;
+      this.#list.replaceChildren(table(columns, rows));
+    });
+  }
+}
