@@ -218,3 +218,9 @@ def test_a_map_of_the_raw_penguins_names_their_species(shared):
     model = cn.TableModel(cn.SOM(random_state=0, n_jobs=1), label="Species").fit(frame)
     assert (model.annotate(frame)["node_label"] == frame["Species"]).mean() >= 0.95
     assert 'Ignored (free text): "Comments"' in model.summary()
+
+
+def test_minus_zero_is_the_category_zero():
+    model = cn.TableModel(cn.KMeans(2), categories="a").fit(pd.DataFrame({"a": ["0", "x"] * 3}))
+    first, second = model.encode(pd.DataFrame({"a": ["0", "-0.0"]}))
+    np.testing.assert_array_equal(first, second)

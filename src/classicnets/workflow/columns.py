@@ -150,7 +150,7 @@ def level_key(text: str) -> str:
     """What two spellings of one category share: " Male" is "male", and 07 is 7.0."""
     key = fold(text).removesuffix(".") or "."
     if is_plain_number(key) and len(key) < 300:
-        return str(int(key)) if key.lstrip("+-").isdecimal() else spell(float(key))
+        return str(int(key)) if key.lstrip("+-").isdecimal() else spell(float(key) + 0.0)
     return key
 
 
