@@ -163,13 +163,15 @@ class Counterpropagation(Learner, ABC):
 
     def _start_outputs(self) -> None:
         """As given, or at the mean target. In memory they lie unit by unit until training ends."""
-        given, units, outputs = self.initial_weights, len(self.support_), len(self.prior_)
-        if given is None:
-            self.weights_ = np.tile(self.prior_, (units, 1)).T
+        if self.initial_weights is None:
+            self.weights_ = np.tile(self.prior_, (len(self.support_), 1)).T
         else:
-            shape = (units,) if outputs == 1 and np.ndim(given) == 1 else (outputs, units)
-            given = check_given(given, "initial_weights", shape)
-            self.weights_ = np.asfortranarray(given.reshape(outputs, units))
+            self.weights_ = self._given(len(self.support_), len(self.prior_)).T
+
+    def _given(self, units: int, outputs: int) -> Matrix:
+        weights = self.initial_weights
+        shape = (units,) if outputs == 1 and np.ndim(weights) == 1 else (outputs, units)
+        return check_given(weights, "initial_weights", shape).reshape(outputs, units).T.copy()
 
     def _follow_rule(
         self, targets_of: TargetsOf, generator: np.random.Generator, stride: int | None
