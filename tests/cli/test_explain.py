@@ -204,6 +204,10 @@ def test_variants_follow_their_seed_and_overwrite_nothing(command, tmp_path):
     assert (tmp_path / "variants/widrow-hoff-1-key.tex").read_bytes() == before
 
 
+def test_variants_can_be_longer_than_a_problem_that_names_no_epochs(command):
+    assert "7 steps" in command("explain", "rojas", "--variants", 1, "--steps", 7).out
+
+
 def test_the_problem_file_is_never_overwritten(command, problem, tmp_path):
     assert command("explain", problem(), "--out", "problem.toml").status == 2
     assert (tmp_path / "problem.toml").read_text("utf-8") == PROBLEM

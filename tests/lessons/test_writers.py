@@ -69,7 +69,7 @@ def test_latex_compiles(awkward, example, tmp_path):
     run = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
     done = subprocess.run(run, cwd=tmp_path, capture_output=True, errors="replace", check=False)
     assert done.returncode == 0, done.stdout[-1500:]
-    assert "Overfull \\hbox" not in done.stdout.partition("[1")[2]  # past the awkward page
+    assert "Overfull \\hbox" not in done.stdout
 
 
 @pytest.mark.parametrize("name", examples())

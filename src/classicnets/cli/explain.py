@@ -166,6 +166,7 @@ def _write_variants(
     from classicnets._core.checks import check_count
     from classicnets.formats.exercises.syntax import unparse
     from classicnets.formats.exercises.variants import variants
+    from classicnets.lessons.lesson import counted
 
     check_count(count, "--variants", most=MOST_VARIANTS)
     made, files = list(variants(exercise, count, check_count(seed, "--seed", 0), steps)), {}
@@ -183,7 +184,8 @@ def _write_variants(
             raise ValueError(f"{file} exists, and differs from the new one. Choose another --out.")
     for file, text in files.items():
         _write(text, file)
-    print(f"Wrote {count} problems of {len(made[0][1])} steps to {folder}, with sheets and keys.")
+    problems = f"{counted(count, 'problem')} of {counted(len(made[0][1]), 'step')}"
+    print(f"Wrote {problems} to {folder}, with sheets and keys.")
 
 
 def _format_of(out: Path | None) -> Format:

@@ -22,7 +22,7 @@ SYNONYMS = {
     "activation": ("output", "out", "y", "a", "actual", "actualoutput"),
     "target": ("t", "desired", "desiredoutput", "yd"),
     "net": ("yin", "sum", "netinput"),
-    "error": ("e", "err"),
+    "error": ("e", "err", "t-y", "(t-y)", "t-yin", "(t-yin)"),
     "squarederror": ("error2", "e2"),
     "bias": ("b", "w0"),
     "dbias": ("db", "dw0"),

@@ -242,7 +242,11 @@ def _chosen(tables: Sequence[Table], steps: Steps) -> list[Row]:
     if isinstance(steps, str):
         return [row for table in tables for row in table.rows]
     longest = max((len(table.rows) for table in tables), default=0)
-    numbers = [check_count(step, "A step", most=longest) for step in steps]
+    numbers = [check_count(step, "A step") for step in steps]
+    if max(numbers, default=0) > longest:
+        raise ValueError(
+            f"There is no step {max(numbers)}: the table has {counted(longest, 'row')}."
+        )
     return [table.rows[n - 1] for table in tables for n in numbers if n <= len(table.rows)]
 
 

@@ -36,7 +36,7 @@ class ClassMarks(NamedTuple):
 
     @property
     def all_right(self) -> bool:
-        return all(map(_is_right, self.marks.values()))
+        return all(isinstance(mark, Mark) and mark for mark in self.marks.values())
 
     def to_csv(self) -> str:
         stream = io.StringIO()
@@ -57,12 +57,11 @@ class ClassMarks(NamedTuple):
         for name, mark in self.marks.items():
             said = [mark.summary, mark.cause] if isinstance(mark, Mark) else [mark]
             lines += [f"{'' if at else name:{width}}{text}" for at, text in enumerate(said) if text]
-        right = sum(map(_is_right, self.marks.values()))
-        return "\n".join([*map(printable, lines), "", f"{right} of {len(self.marks)} are right."])
-
-
-def _is_right(mark: Mark | str) -> bool:
-    return isinstance(mark, Mark) and mark.right
+        right = [mark for mark in self.marks.values() if isinstance(mark, Mark) and mark]
+        partial = sum(mark.checked < mark.asked for mark in right)
+        tally = f"Right: {len(right) - partial} of {len(self.marks)}."
+        tally += f" Right as far as they go: {partial}." if partial else ""
+        return "\n".join([*map(printable, lines), "", tally])
 
 
 def mark_class(key: Explanation, folder: Path, sheets: Iterable[Path]) -> ClassMarks:

@@ -47,12 +47,18 @@ class Exercise:
         except ValueError as error:
             raise ValueError(printable(f"{path.name}, {error}")) from error
 
+    @property
+    def kind(self) -> str:
+        """The family that the key "model" names."""
+        word: str = Keys(self.given).word("model", [*FAMILIES, *OTHER_NAMES])
+        return OTHER_NAMES.get(word, word)
+
     def explain(self, **overrides: Any) -> Explanation:
         """Work it through. `overrides` take the place of the file's own keys."""
         keys = Keys({**self.given, **overrides})
         try:
-            kind = keys.word("model", [*FAMILIES, *OTHER_NAMES])
-            kind = OTHER_NAMES.get(kind, kind)
+            kind = self.kind
+            keys.asked.add("model")
             shown = {
                 "title": keys.text("title", None),
                 "limit": keys.count("steps", LIMIT),
@@ -76,9 +82,7 @@ def examples() -> dict[str, Path]:
     """The built-in problem files by name, family by family."""
     paths = {path.stem: path for path in sorted(EXAMPLES.glob("*.toml"))}
     order = list(FAMILIES)
-    return dict(
-        sorted(paths.items(), key=lambda each: order.index(Exercise.read(each[1]).given["model"]))
-    )
+    return dict(sorted(paths.items(), key=lambda each: order.index(Exercise.read(each[1]).kind)))
 
 
 def locate(problem: str) -> Path:

@@ -11,6 +11,14 @@ from classicnets.formats.exercises.keys import as_array
 from classicnets.lessons.explanation import Explanation
 
 TRIES, TRIES_TO_END_ON_TIME = 400, 40
+PASSES = {
+    **dict.fromkeys(("widrow_hoff", "delta", "backprop", "kohonen", "som", "rbm"), ("epochs", 1)),
+    "perceptron": ("epochs", 20),
+    "counterpropagation": ("epochs", 1),
+    "random_search": ("trials", 10),
+    "annealing": ("sweeps", 3),
+}
+"""The key that makes a family's run longer, and its default."""
 PATTERNS = ("patterns", "exemplars", "probes", "start")
 NUMBERS = (
     *("inputs", "weights", "bias", "biases", "threshold", "thresholds", "centres", "centers"),
@@ -26,12 +34,13 @@ def variants(
     original, generator = exercise.explain(), np.random.default_rng(seed)
     steps, seen = steps or len(original), {original.to_csv()}
     given = dict(exercise.given) | {"steps": steps}
-    for name in {"epochs", "sweeps", "trials"} & given.keys() if steps > len(original) else ():
-        given[name] *= -(-steps // max(len(original), 1))
+    if steps > len(original) and exercise.kind in PASSES:
+        passes, usual = PASSES[exercise.kind]
+        given[passes] = given.get(passes, usual) * -(-steps // len(original))
     for number in range(1, count + 1):
         given["title"] = f"{original.title}, variant {number}"
         for attempt in range(TRIES):
-            fresh = Exercise(exercise.name, _redrawn(given, generator))
+            fresh = Exercise(exercise.name, _redrawn(given, exercise.kind, generator))
             try:
                 key = fresh.explain()
             except ValueError:  # such as a row of zeros that cannot be normalised
@@ -54,7 +63,7 @@ def _moves(explanation: Explanation) -> bool:
     return any(line.has_moved for row in explanation for line in row.lines)
 
 
-def _redrawn(given: Mapping[str, Any], generator: np.random.Generator) -> dict[str, Any]:
+def _redrawn(given: Mapping[str, Any], kind: str, generator: np.random.Generator) -> dict[str, Any]:
     fresh = dict(given)
     for key, value in given.items():
         if key == "edges":
@@ -72,7 +81,7 @@ def _redrawn(given: Mapping[str, Any], generator: np.random.Generator) -> dict[s
     if "weights" not in given and "targets" in given:  # They were all 0.
         units = len(np.unique(_array(given["targets"]), axis=0))
         shape = _array(given["inputs"]).reshape(len(given["inputs"]), -1).shape[1:]
-        if _array(given["targets"]).ndim == 1 and (units == 2 or given["model"] != "perceptron"):
+        if _array(given["targets"]).ndim == 1 and (units == 2 or kind != "perceptron"):
             fresh["weights"] = _like(np.zeros(shape).tolist(), generator)
     return fresh
 

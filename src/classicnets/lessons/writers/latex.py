@@ -23,7 +23,7 @@ SIGNS = {
 }
 PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=18mm]{geometry}
-\usepackage{array,iftex,longtable}
+\usepackage{array,graphicx,iftex,longtable}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \setlength{\LTleft}{0pt}
@@ -33,7 +33,7 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 
 
 def to_latex(sheet: Sheet, standalone: bool = True) -> str:
-    """A whole document, or only its body, which needs the packages array and longtable."""
+    """A whole document, or only its body, which needs array, graphicx and longtable."""
     body = "\n".join(_body(sheet)) + "\n"
     if not standalone:
         return body
@@ -73,13 +73,14 @@ def _band(band: Band, blank: bool) -> Iterator[str]:
     stretch = "{1.7}" if blank else "{1.2}"
     for first in range(0, len(rows), ROWS_TOGETHER):
         yield r"{\small\setlength{\tabcolsep}{4.5pt}\renewcommand{\arraystretch}" + stretch
+        yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
         yield rf"\begin{{tabular}}{{{layout}}}\hline"
         yield from head
         for at, cells in enumerate(rows[first : first + ROWS_TOGETHER], first):
             yield r"\hline " * (blank or at == first or at in band.breaks) + _line(
                 map(_cell, cells)
             )
-        yield r"\hline\end{tabular}}\par\medskip"
+        yield r"\hline\end{tabular}}}\par\medskip"
 
 
 def _head(band: Band, blank: bool) -> Iterator[str]:
