@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
@@ -125,3 +128,12 @@ def test_whole_classes_are_named_without_a_point():
 def test_a_class_that_is_missing_or_of_another_type_is_refused(odd, cause):
     with pytest.raises(ValueError, match=cause):
         Classifier().fit([[0], [1], [2]], np.array(["a", odd, "b"], object))
+
+
+def test_steps_left_unfinished_end_quietly_with_the_program():
+    script = (
+        "import classicnets as cn\n"
+        "steps = cn.CounterpropagationRegressor().steps([[0], [1], [2]], [0, 1, 2])\n"
+        "next(steps)"
+    )
+    assert not subprocess.run([sys.executable, "-c", script], capture_output=True).stderr

@@ -1,6 +1,7 @@
 """Hecht-Nielsen's counterpropagation network, in its forward-only form."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -116,7 +117,7 @@ class Counterpropagation(Learner, ABC):
             with closing(layer.steps(rows, stride=stride)) as steps:
                 yield from (step._replace(done=LAYER_SHARE * step.done) for step in steps)
         except (KeyboardInterrupt, GeneratorExit):
-            if layer.__sklearn_is_fitted__():
+            if layer.__sklearn_is_fitted__() and not sys.is_finalizing():
                 self._teach_from_sample(rows, targets_of, generator)
             raise
 

@@ -1,5 +1,6 @@
 """What any set of prototypes can say about a row, however they were learned."""
 
+import sys
 from collections.abc import Generator, Mapping
 from typing import Any, ClassVar
 
@@ -87,6 +88,8 @@ class Prototypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
                 if share < 1 and stride is None:
                     yield Step(self.n_iter_ - 1, 1.0)
         except (KeyboardInterrupt, GeneratorExit):
+            if sys.is_finalizing():  # Python is closing a generator that was left unfinished.
+                raise
             # A sample is enough for the model to be usable, and the user is waiting.
             sample = examples.sample(self._hasty_rows)
             found = Matches.blank(sample.rows)
