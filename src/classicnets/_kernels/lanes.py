@@ -53,14 +53,18 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
+def emit_spread(builder: Any, number: Any, count: int) -> Any:
+    """LLVM's code for a vector of `count` copies of a number."""
+    blank = ir.Constant(ir.VectorType(number.type, count), ir.Undefined)
+    first = builder.insert_element(blank, number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), count)(None))
+
+
 def _spread(context: Any, builder: Any, value: Any, kind: Any, lanes: _Lanes) -> Any:
     """`value` as lanes: itself if it is so already, and otherwise a copy in each."""
     if isinstance(kind, _Lanes):
         return value
-    blank = ir.Constant(context.get_value_type(lanes), ir.Undefined)
-    number = context.cast(builder, value, kind, lanes.dtype)
-    first = builder.insert_element(blank, number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), lanes.count)(None))
+    return emit_spread(builder, context.cast(builder, value, kind, lanes.dtype), lanes.count)
 
 
 def _call(builder: Any, name: str, *vectors: Any) -> Any:
@@ -158,13 +162,32 @@ _teach(multiply_add, 3, lambda builder, *terms: _call(builder, "fmuladd", *terms
 _teach(where, 3, ir.IRBuilder.select)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
-    lanes, view = _Lanes(kind.dtype), context.make_array(kind)(context, builder, array)
+def _address(context: Any, builder: Any, lanes: Any, kind: Any, array: Any, offset: Any) -> Any:
+    view = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         for index in (offset, builder.add(offset, offset.type(lanes.count - 1))):
             cgutils.do_boundscheck(context, builder, index, view.nitems)
     pointer = context.get_value_type(lanes).as_pointer()
     return builder.bitcast(builder.gep(view.data, [offset]), pointer)
+
+
+def loading(lanes: Any, array: Any) -> tuple[Any, Emit]:
+    """The signature and code of an intrinsic that reads this type of lanes from an array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, lanes, array, *values), align=1)
+
+    return lanes(array, types.intp), emit
+
+
+def storing(lanes: Any, array: Any) -> tuple[Any, Emit]:
+    """The signature and code of an intrinsic that writes this type of lanes to an array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _address(context, builder, lanes, array, *values[:2]), align=1)
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp, lanes), emit
 
 
 @intrinsic
@@ -188,22 +211,13 @@ def filled(typing: Any, array: Any, number: Any) -> Any:
 @intrinsic
 def load(typing: Any, array: Any, offset: Any) -> Any:
     """Consecutive numbers of a C-contiguous array, from a flat offset on."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=1)
-
-    return _Lanes(array.dtype)(array, types.intp), emit
+    return loading(_Lanes(array.dtype), array)
 
 
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
     """Write lanes to a C-contiguous array, from a flat offset on."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=1)
-        return context.get_dummy_value()
-
-    return types.void(array, types.intp, _Lanes(array.dtype)), emit
+    return storing(_Lanes(array.dtype), array)
 
 
 @intrinsic

@@ -11,15 +11,16 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from classicnets._kernels.lanes import emit_spread, loading, storing
 
 LANES = 32  # 8, 16, 32 or 64
 
 
 class _Wholes(types.Type):
     def __init__(self, element: Any) -> None:
-        self.element = element
+        self.element, self.count = element, LANES
         super().__init__(f"Wholes({element})")
 
 
@@ -33,34 +34,16 @@ class _WholesModel(models.PrimitiveModel):
         super().__init__(manager, kind, _vector(kind.element.bitwidth))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, first: Any) -> Any:
-    view = context.make_array(kind)(context, builder, array)
-    if context.enable_boundscheck:
-        for index in (first, builder.add(first, first.type(LANES - 1))):
-            cgutils.do_boundscheck(context, builder, index, view.nitems)
-    cell = builder.gep(view.data, [first])
-    return builder.bitcast(cell, _vector(kind.dtype.bitwidth).as_pointer())
-
-
 @intrinsic
 def load(_: Any, array: Any, first: Any) -> Any:
     """`array[first : first + LANES]`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=1)
-
-    return _Wholes(array.dtype)(array, types.intp), emit
+    return loading(_Wholes(array.dtype), array)
 
 
 @intrinsic
 def store(_: Any, array: Any, first: Any, lanes: Any) -> Any:
     """`array[first : first + LANES] = lanes`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=1)
-        return context.get_dummy_value()
-
-    return types.none(array, types.intp, _Wholes(array.dtype)), emit
+    return storing(_Wholes(array.dtype), array)
 
 
 @intrinsic
@@ -68,9 +51,7 @@ def spread(_: Any, number: Any) -> Any:
     """The same number in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        zeros = _vector(number.bitwidth)(None)
-        first = builder.insert_element(zeros, values[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, zeros, _vector(32)(None))
+        return emit_spread(builder, values[0], LANES)
 
     return _Wholes(number)(number), emit
 
