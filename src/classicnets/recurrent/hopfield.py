@@ -36,7 +36,8 @@ class Hopfield(Memory):
     Args:
         rule: "projection", "hebb", "random_hebb", "widrow_hoff" or "storkey"; see `Storage`.
         units: "bipolar" computes in -1/+1 whatever the patterns' coding; "binary" is the 0/1 net.
-        update, order, fires, max_sweeps: How units fire; see `Dynamics`.
+        update, order, fires, max_sweeps: How units fire; see `Dynamics`. With no `order`, the
+            projection rule fires the least coupled units first, and other rules go by number.
         learning_rate: For "random_hebb" and "widrow_hoff". "auto" fits it to the number of units.
         epochs: The passes that "random_hebb" makes, and the most that "widrow_hoff" may.
         margin: How far past zero "widrow_hoff" pushes each net, from 0 to 1.
@@ -186,7 +187,10 @@ class Hopfield(Memory):
     def _dynamics(self) -> Dynamics:
         if self.weights_.shape != (self.n_features_in_,) * 2:
             raise ValueError("weights_ has the wrong shape. Use Hopfield.from_weights.")
-        return Dynamics(self.update, self.order, self.fires, self.max_sweeps, self.random_state)
+        order = self.order
+        if order is None and (self.rule, self.update) == ("projection", "asynchronous"):
+            order = _least_coupled_first(self.weights_)
+        return Dynamics(self.update, order, self.fires, self.max_sweeps, self.random_state)
 
     def _store(self, n_new: int, stride: int | None) -> Steps:
         """Bring the weights up to date with the last `n_new` patterns."""
@@ -244,3 +248,12 @@ class Hopfield(Memory):
         self._check_settings()
         if self.weights_.dtype != self.biases_.dtype or self.weights_.itemsize < 4:
             raise ValueError("its weights and biases are not both float32 or both float64")
+
+
+def _least_coupled_first(weights: Matrix) -> list[int]:
+    """An order in which tightly coupled units fire only once the rest are clean.
+
+    Such units can hold each other in a wrong state, if noise elsewhere tips a few of them.
+    """
+    coupling = np.einsum("ij,ij->i", weights, weights).round(5)  # Equals go by number.
+    return list(np.argsort(coupling, kind="stable").tolist())
