@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
+from classicnets._text import printable
 from classicnets.cli.options import Reading
 
 UNSOLVED = 1
@@ -281,6 +282,5 @@ def _verdict(valid: bool) -> str:
 
 
 def _names(names: Iterable[Any]) -> str:
-    """Users' names, with anything that could steer a terminal spelled out."""
-    texts = ["".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name)) for name in names]
+    texts = list(map(printable, names))
     return (" " if all(text.isdecimal() for text in texts) else ", ").join(texts)

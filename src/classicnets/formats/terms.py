@@ -55,12 +55,10 @@ def parse_graph(lines: Lines) -> Graph:
         weights.append(lines.real(words[2], "a weight") if len(words) == 3 else 1.0)
     if edges is not None and len(weights) < edges:
         raise lines.mistake(f"the file ends after {len(weights):,} of its {edges:,} edges.")
-    names, pairs = (
-        (range(first, first + nodes), np.array(ends, np.intp) - first) if nodes else _number(ends)
-    )
-    return _graph(
-        names, pairs, np.array(weights), f"{lines.path}, line", [line for line, _ in rows]
-    )
+    numbered = range(first, first + nodes)
+    names, pairs = (numbered, np.array(ends, np.intp) - first) if nodes else _number(ends)
+    line_numbers = [line for line, _ in rows]
+    return _graph(names, pairs, np.array(weights), f"{lines.path}, line", line_numbers)
 
 
 def parse_qubo(lines: Lines) -> Qubo:

@@ -4,6 +4,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from classicnets._text import printable
+
 INK, MUTED, FAINT = "#1f2933", "#66727f", "#dde2e7"
 BLUE, ORANGE = "#0072b2", "#d55e00"
 # Okabe and Ito's colours, then four of Tol's.
@@ -33,7 +35,7 @@ def colour(index: int) -> str:
 
 def literal(text: Any, width: int = 40) -> str:
     """A user's name or label, shortened to fit, that Matplotlib will not read as mathematics."""
-    line = " ".join(str(text).split())
+    line = printable(" ".join(str(text).split()))
     if len(line) > width:
         line = line[: width - 1] + "…"
     return line.replace("$", r"\$")

@@ -128,10 +128,8 @@ def anneal(
         threads = sum(client.nthreads().values())
         reads = _count_reads(_check_model(model), reads, time_limit, threads, initial_states)
         drawn = int(make_generator(random_state).integers(2**63))
-        seed, blocks = (
-            random_state if isinstance(random_state, Integral) else drawn,
-            -(-reads // LANES),
-        )
+        seed = random_state if isinstance(random_state, Integral) else drawn
+        blocks = -(-reads // LANES)
         whole = partial(Annealer, model, reads, sweeps, time_limit, target, seed, 1, **rule)
         shares = cut(blocks, -(-blocks // threads))
         sent = client.scatter([whole], hash=False, broadcast=True) * len(shares)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from classicnets._text import dot_string
+
 MOST_NODES = 1024
 
 
@@ -33,7 +35,4 @@ def check_drawable(n_states: int, most: int = MOST_NODES) -> None:
 
 
 def _attributes(attributes: Mapping[str, Any]) -> str:
-    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"})
-    return ", ".join(
-        f'{name}="{str(value).translate(escapes)}"' for name, value in attributes.items()
-    )
+    return ", ".join(f"{name}={dot_string(value)}" for name, value in attributes.items())

@@ -202,12 +202,9 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         check_count(n_hidden * rows.shape[1], "The number of weights", most=MOST_WEIGHTS)
         size = len(rows) if self.batch_size is None else check_count(self.batch_size, "batch_size")
         visible = VisibleUnits.of(rows, self.visible, check_number(self.noise, "noise", least=1e-3))
-        weights = (
-            generator.normal(0, 0.01, shape)
-            if self.initial_weights is None
-            else self.initial_weights
-        )
-        biases = self.initial_biases
+        weights, biases = self.initial_weights, self.initial_biases
+        if weights is None:
+            weights = generator.normal(0, 0.01, shape)
         if biases is None:  # Each visible unit starts out as likely to be on as it is in the data.
             biases = visible.means if visible.gaussian else logit(visible.means), np.zeros(n_hidden)
         elif len(biases) != 2:
@@ -216,11 +213,8 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         visible_biases = check_given(biases[0], "initial_biases[0]", shape[1:], rows.dtype)
         hidden_biases = check_given(biases[1], "initial_biases[1]", shape[:1], rows.dtype)
         self._forget()
-        self.weights_, self.visible_biases_, self.hidden_biases_ = (
-            weights,
-            visible_biases,
-            hidden_biases,
-        )
+        self.weights_ = weights
+        self.visible_biases_, self.hidden_biases_ = visible_biases, hidden_biases
         self.visible_, self.generator_ = visible, generator
         self.hidden_means_ = np.full(n_hidden, 0.5, rows.dtype)
         self.chains_ = np.full((min(size, len(rows)), n_hidden), 0.5, rows.dtype)
@@ -240,9 +234,8 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
                 raise ValueError("The weights grew without bound. Lower the learning_rate.")
             for name, some in watched.items():
                 if some is not None:
-                    self.history_.setdefault(name, []).append(
-                        self._error(rbm_training.survey(some))
-                    )
+                    error = self._error(rbm_training.survey(some))
+                    self.history_.setdefault(name, []).append(error)
         self.stop_reason_ = "epochs"
 
     def _prepare(self, rows: Matrix) -> rbm_training.Training:
@@ -306,6 +299,5 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
             raise ValueError("its arrays are empty, or not all float32 or all float64")
         if len(self.visible_.means) != self.n_features_in_:
             raise ValueError("its visible units do not match its weights")
-        self.weights_ = rbm_training.laid_out(
-            self.weights_
-        )  # as in training, so that sums round alike
+        # The layout is that of training, so that sums round alike.
+        self.weights_ = rbm_training.laid_out(self.weights_)
