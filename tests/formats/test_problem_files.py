@@ -155,7 +155,7 @@ def test_a_qubo_in_each_format(saved, tmp_path):
             EXPLICIT.format("UPPER_ROW", "1").replace(": 4", ": 90000"),
             "limit for a matrix",
         ),
-        ("t.csv", "x,y\n0,0\n1,\n2,2\n", 'row 2 of the data: column "y"'),
+        ("t.csv", "x,y\n0,0\n\n1,\n2,2\n", 'line 4: column "y"'),
         ("t.csv", "x,y\n0,0\n1,1\n3,far\n2,2\n4,4\n5,6\n", 'line 4: column "y" holds numbers'),
         ("t.csv", "0,3,5,4,1\n3,0,4,5,1\n5,4,0,3,1\n4,5,3,0,1\n", "square matrix"),
         ("g.txt", GSET[:-6], "line 3: the file ends after 2 of its 3 edges"),

@@ -10,6 +10,7 @@ from scipy import sparse
 from classicnets._core.checks import check_given, check_number
 from classicnets._core.training import Step, Steps
 from classicnets._kernels.units import activate_rows
+from classicnets._text import dot_string
 from classicnets._types import Indices, Matrix, Rows
 from classicnets.feedforward.activations import activation_named
 from classicnets.feedforward.wiring import Wiring
@@ -193,12 +194,12 @@ class Network:
         lines = ["digraph {", "  rankdir=LR"]
         for name, place in self._places.items():
             shape = "box" if name in self.inputs else "circle"
-            label = _quoted(f"{name}\n{self.caption(name)}".rstrip("\n"))
+            label = dot_string(f"{name}\n{self.caption(name)}".rstrip("\n"))
             rings = 2 if name in self.outputs else 1
             lines.append(f"  n{place} [label={label}, shape={shape}, peripheries={rings}]")
         for source, sink, weight in self.edges:
             ends = f"n{self._places[source]} -> n{self._places[sink]}"
-            lines.append(f"  {ends} [label={_quoted(short(weight))}]")
+            lines.append(f"  {ends} [label={dot_string(short(weight))}]")
         return "\n".join([*lines, "}", ""])
 
     def __repr__(self) -> str:
@@ -286,11 +287,6 @@ def _names(names: Iterable[str], argument: str) -> tuple[str, ...]:
     if len(set(listed)) < len(listed):
         raise ValueError(f"{argument} has {max(listed, key=listed.count)!r} more than once.")
     return listed
-
-
-def _quoted(text: str) -> str:
-    plain = text.replace("\\", r"\\").replace('"', r"\"").replace("&", "&amp;")
-    return '"' + plain.replace("\n", r"\n") + '"'
 
 
 def _frame(inputs: Matrix, activations: Matrix, names: Sequence[str]) -> "pd.DataFrame":

@@ -1,6 +1,6 @@
 """Files of graphs and QUBOs: Gset, edge lists, qbsolv's format, and tables."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -9,7 +9,14 @@ import pandas as pd
 from classicnets._types import Indices, Vector
 from classicnets.formats.lines import Lines
 from classicnets.problems.cities import LARGEST
-from classicnets.problems.frames import blank_halves, is_chart, numbers_of, source_of, square_of
+from classicnets.problems.frames import (
+    blank_halves,
+    is_chart,
+    numbers_of,
+    place_of,
+    source_of,
+    square_of,
+)
 from classicnets.problems.quadratic import MOST_NODES, Graph, Qubo
 from classicnets.tables.cells import fold, is_code, spell
 from classicnets.tables.table import counted, listed, quoted
@@ -57,8 +64,7 @@ def parse_graph(lines: Lines) -> Graph:
         raise lines.mistake(f"the file ends after {len(weights):,} of its {edges:,} edges.")
     numbered = range(first, first + nodes)
     names, pairs = (numbered, np.array(ends, np.intp) - first) if nodes else _number(ends)
-    line_numbers = [line for line, _ in rows]
-    return _graph(names, pairs, np.array(weights), f"{lines.path}, line", line_numbers)
+    return _graph(names, pairs, np.array(weights), lambda k: f"{lines.path}, line {rows[k][0]}")
 
 
 def parse_qubo(lines: Lines) -> Qubo:
@@ -103,8 +109,9 @@ def graph_of_table(frame: pd.DataFrame, as_matrix: bool) -> Graph:
     if listing is None and _looks_like_list(frame, as_matrix):
         listing = frame
     names, pairs, weights = _square_terms(frame) if listing is None else _listed_terms(listing)
-    rows = (pairs[::2] + 1).tolist() if listing is None else range(1, len(frame) + 1)
-    return _graph(names, pairs, weights, f"{source_of(frame)}, data row", rows)
+    # A matrix's first row may have been read as a header, so its rows count from the end.
+    rows = (pairs[::2] + len(frame) - len(names)).clip(0) if listing is None else range(len(frame))
+    return _graph(names, pairs, weights, lambda k: place_of(frame, rows[k]))
 
 
 def qubo_of_table(frame: pd.DataFrame) -> Qubo:
@@ -157,8 +164,7 @@ def _looks_like_list(frame: pd.DataFrame, as_matrix: bool) -> bool:
 def _listed_terms(frame: pd.DataFrame) -> tuple[Sequence[Hashable], Indices, Vector]:
     ends = [spell(cell) for cell in frame.iloc[:, :2].to_numpy(object).ravel()]
     if "" in ends:
-        row = ends.index("") // 2 + 1
-        raise ValueError(f"{source_of(frame)}, row {row} of the data: a node is missing.")
+        raise ValueError(f"{place_of(frame, ends.index('') // 2)}: a node is missing.")
     weights = numbers_of(frame.iloc[:, 2:])[:, 0] if frame.shape[1] == 3 else np.ones(len(frame))
     return *_number(ends), weights
 
@@ -193,7 +199,7 @@ def _number(ends: Sequence[Hashable]) -> tuple[Sequence[Hashable], Indices]:
 
 
 def _graph(
-    names: Sequence[Hashable], pairs: Indices, weights: Vector, place: str, rows: Sequence[int]
+    names: Sequence[Hashable], pairs: Indices, weights: Vector, place: Callable[[int], str]
 ) -> Graph:
     """An edge may be listed once in each direction, with one weight. It then counts once."""
     firsts, seconds = pairs[::2], pairs[1::2]
@@ -203,7 +209,7 @@ def _graph(
     if (wrong := repeated | (weights != weights[kept][which])).any():
         k = int(wrong.argmax())
         raise ValueError(
-            f"{place} {rows[k]}: the edge between {quoted(names[firsts[k]])} and "
+            f"{place(k)}: the edge between {quoted(names[firsts[k]])} and "
             f"{quoted(names[seconds[k]])} was given before, with weight "
             f"{weights[kept[which[k]]]:g}. Give each edge one weight."
         )

@@ -55,8 +55,7 @@ def numbers_of(frame: pd.DataFrame, *, gaps: bool = False) -> Matrix:
     if not gaps and (wrong := ~(np.abs(numbers) <= LARGEST)).any():
         row, place = np.argwhere(wrong)[0]
         raise ValueError(
-            f"{source_of(frame)}, row {row + 1} of the data: column "
-            f"{quoted(frame.columns[place])} needs a finite number."
+            f"{place_of(frame, row)}: column {quoted(frame.columns[place])} needs a finite number."
         )
     return numbers
 
@@ -107,6 +106,13 @@ def blank_halves(square: Matrix) -> list[Mask]:
 def source_of(frame: pd.DataFrame) -> str:
     """The name of the table's file, for a message."""
     return str(frame.attrs.get(ORIGIN, {}).get("file", "The table"))
+
+
+def place_of(frame: pd.DataFrame, row: int) -> str:
+    """Where a row is, for a message: its line in the file, where that is known."""
+    lines = frame.attrs.get(ORIGIN, {}).get("lines")
+    where = f"row {row + 1} of the data" if lines is None else f"line {lines[row]}"
+    return f"{source_of(frame)}, {where}"
 
 
 def _cities_of_frame(frame: pd.DataFrame) -> Cities:

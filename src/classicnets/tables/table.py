@@ -6,6 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from classicnets._text import printable
+from classicnets._types import Indices
+
 ORIGIN = "classicnets"
 """The key in a frame's ``attrs`` for the file's name, the reading options and the odd cells."""
 
@@ -19,12 +22,14 @@ class Table:
         notes: Plain sentences on what was read and assumed.
         records: Gives each row of `frame` as the file spelled it.
         verbatim: Gives the same as lines of CSV, if the file's own lines will do.
+        lines: The line of the file on which each row begins, if the file has lines.
     """
 
     frame: pd.DataFrame
     notes: list[str]
     records: Callable[[], Iterator[list[str]]] = field(repr=False)
     verbatim: Callable[[], Iterator[str]] | None = field(default=None, repr=False)
+    lines: Indices | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ def free_name(name: str, taken: set[str]) -> str:
 
 def quoted(text: object) -> str:
     """A user's text for a message: short, in quotes, and unable to steer a terminal."""
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)[:61])
+    shown = printable(str(text)[:61])
     return f'"{shown[:60]}..."' if len(shown) > 60 else f'"{shown}"'
 
 

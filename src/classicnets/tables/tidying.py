@@ -64,7 +64,7 @@ def tidy(grid: Grid, file: str, options: Options, above: Above) -> Table | None:
     frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": reading}
     records = partial(_records, grid, rows, list(names), commas, Gaps(options.missing))
     whole = frame.shape == grid.body.shape and not commas
-    return Table(frame, [], records, grid.verbatim if whole else None)
+    return Table(frame, [], records, grid.verbatim if whole else None, lines)
 
 
 def _data_rows(
