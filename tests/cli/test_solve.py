@@ -66,3 +66,10 @@ def test_a_mistake_gets_one_message(command, arguments, cause):
     outcome = command("solve", *arguments)
     assert (outcome.status, outcome.out) == (2, "")
     assert cause in outcome.err
+
+
+def test_a_picture_never_replaces_the_input(command, tmp_path):
+    path = tmp_path / "cities.svg"
+    path.write_text("x,y\n0,0\n1,1\n")
+    assert command("solve", "tsp", path, "--plot", path).status == 2
+    assert path.read_text() == "x,y\n0,0\n1,1\n"

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from cyclopts import App, Parameter
 
 from classicnets._text import printable
-from classicnets.cli.options import Reading
+from classicnets.cli.options import Reading, refuse_to_overwrite
 
 UNSOLVED = 1
 NO_ANSWER = {"value": None, "solution": None, "valid": False}
@@ -57,6 +57,12 @@ class Output:
         if self.plot is not None and self.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise ValueError(f"--plot writes a .png, .svg or .pdf file, not {self.plot}.")
 
+    def sparing(self, file: Path) -> Self:
+        """These settings, unless the picture would replace the input."""
+        if self.plot is not None:
+            refuse_to_overwrite(self.plot, file)
+        return self
+
     def write(self, facts: dict[str, Any], text: str, result: Any, picture: str = "") -> int:
         """Print the answer, draw it if asked, and give the exit status."""
         facts = facts | {"stop_reason": result.stop_reason}
@@ -87,7 +93,7 @@ def tsp(
     from classicnets.formats.problem_files import read_cities
     from classicnets.problems.salesman import solve_tsp
 
-    output = output or Output()
+    output = (output or Output()).sparing(file)
     cities = read_cities(file, **_options(reading))
     tour = _search(solve_tsp, cities, search, method=method, target=target)
     if not tour.valid:
@@ -119,7 +125,7 @@ def maxcut(
     """
     from classicnets.formats.problem_files import read_graph
 
-    output = output or Output()
+    output = (output or Output()).sparing(file)
     graph = read_graph(file, **_options(reading))
     energy = None if target is None else -target
     found = _anneal(graph.network(), search, target=energy, scheduler=scheduler)
@@ -156,7 +162,7 @@ def qubo(
     """
     from classicnets.formats.problem_files import read_qubo
 
-    output = output or Output()
+    output = (output or Output()).sparing(file)
     problem, sign = read_qubo(file, **_options(reading)), -1 if maximize else 1
     energy = None if target is None else sign * target
     found = _anneal(problem.network(maximize), search, target=energy, scheduler=scheduler)
@@ -208,10 +214,8 @@ def rooks(
     """
     from classicnets.problems.queens import solve_rooks
 
-    output = output or Output()
-    return _write_board(
-        solve_rooks(n, _squares(place), random_state=(search or Search()).seed), output
-    )
+    board = solve_rooks(n, _squares(place), random_state=(search or Search()).seed)
+    return _write_board(board, output or Output())
 
 
 def _options(reading: Reading | None) -> dict[str, Any]:
@@ -245,7 +249,7 @@ def _squares(places: list[str] | None) -> list[tuple[int, int]]:
 
 def _write_board(board: Any, output: Output) -> int:
     n = len(board.columns)
-    name = f"{n:,} {board.piece}"
+    name = f"{n:,} {board.piece.removesuffix('s') if n == 1 else board.piece}"
     if board.valid:
         facts = {"value": n, "solution": board.columns.tolist(), "valid": True}
         return output.write(facts, f"{name}, none attacked (checked)\n{board}", board, "board")
