@@ -179,3 +179,13 @@ def test_only_two_state_patterns_are_taken(model, rows):
 def test_too_many_units_are_refused():
     with pytest.raises(ValueError, match="limit is 16,384"):
         cn.Hopfield().fit(np.ones((1, 10**6), bool))
+
+
+def test_the_default_order_leaves_fewer_digits_in_spurious_states(digits):
+    misses = {None: 0, range(784): 0}
+    for stored in digits.reshape(50, 100, 784)[:25].astype(np.float32):
+        net, probes = cn.Hopfield().fit(stored), cn.add_noise(stored, 0.2, 0)
+        for order in misses:
+            results = net.set_params(order=order).recall(probes)
+            misses[order] += (results != stored).any(axis=1).sum()
+    assert misses[None] < 0.75 * misses[range(784)]
