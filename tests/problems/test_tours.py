@@ -4,6 +4,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import classicnets as cn
 
@@ -124,3 +125,18 @@ def test_the_textbook_networks_find_tours_and_admit_when_they_do_not(method):
 def test_mistakes_name_their_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_crowds_are_joined_as_their_centres_are():
+    generator = np.random.default_rng(1)
+    centres = scatter(60, 1)
+    crowds = centres[np.arange(400) % 60] + generator.normal(0, 2e-4, (400, 2))
+    alone = cn.solve_tsp(centres, sweeps=3000, random_state=0)
+    assert cn.solve_tsp(crowds, sweeps=5000, random_state=0).length < 1.02 * alone.length
+
+
+def test_one_way_tours_come_near_the_assignment_bound():
+    distances = np.random.default_rng(0).random((150, 150))
+    costs = distances + 1e9 * np.eye(150)
+    bound = costs[linear_sum_assignment(costs)].sum()
+    assert bound <= cn.solve_tsp(distances, sweeps=10, random_state=0).length < 1.1 * bound

@@ -6,6 +6,9 @@ Every move starts by sending a city `a` to a near neighbour `c`, in place of its
     two reversals    the same, and then a second one that replaces the new leg from b to d
     shift            a [b .. d] [c .. f] e   ->  a [c .. f] [b .. d] e
     turned shift     a [b .. d] [c .. e] f   ->  a [c .. e] [d .. b] f
+
+A long leg joins two crowds, and the other ways to join them are among nobody's neighbours. So half
+of the offers to replace one go to a *port*: a city that was lately at the end of such a leg.
 """
 
 from typing import Any, NamedTuple
@@ -19,9 +22,6 @@ from classicnets._types import Indices, Matrix, Vector
 MOVES = ("none", "reversal", "two reversals", "shift", "turned shift")
 NONE, REVERSAL, TWO_REVERSALS, SHIFT, TURNED_SHIFT = range(len(MOVES))
 ALWAYS_NEAR = 3  # A city's nearest few are its neighbours, wherever they lie.
-SHADE = (
-    0.9  # A candidate is behind a neighbour that is closer to it than this share of its distance.
-)
 
 
 class Roads(NamedTuple):
@@ -30,6 +30,7 @@ class Roads(NamedTuple):
     matrix: Matrix
     points: Matrix
     neighbours: Indices  # [city][rank]
+    reach: Vector  # for each city, the length past which a leg from it is long
     symmetric: bool
 
 
@@ -41,6 +42,7 @@ class Route(NamedTuple):
     heading: Indices  # one number: +1 if the tour runs up the positions, -1 if down
     best: Indices  # the shortest tour yet, running up
     lengths: Vector  # now, and at best
+    ports: Indices
     stream: Indices
     last: Vector  # the latest offer: its move, a, c, change in length, random draw, and if taken
 
@@ -81,11 +83,8 @@ def _reverse(cities: Indices, positions: Indices, a: int, b: int, c: int) -> Non
     n = len(cities)
     if _after(cities, positions, a, 1) != b:
         b, c = c, b
-    low, high, count = (
-        _whole(positions[b]),
-        _whole(positions[c]),
-        _steps(positions, b, c, 1) + 1,
-    )
+    low, high = _whole(positions[b]), _whole(positions[c])
+    count = _steps(positions, b, c, 1) + 1
     if 2 * count > n:
         low, high, count = high + 1, low - 1, n - count
     for _ in range(count // 2):
@@ -133,8 +132,8 @@ def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, sto
     The random allowance, -T log u, is drawn first. A move is then dropped as soon as its first
     legs overspend it, which is where most end.
     """
-    matrix, points, neighbours, symmetric = roads
-    cities, positions, stream = route.cities, route.positions, route.stream
+    matrix, points, neighbours, reach, symmetric = roads
+    cities, positions, ports, stream = route.cities, route.positions, route.ports, route.stream
     choices = neighbours.shape[1]
     move, a, c, change, draw, taken = NONE, 0, 0, 0.0, np.float32(0), False
     for position in range(first, stop):
@@ -145,18 +144,23 @@ def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, sto
         a = _whole(cities[np.uint64(position)])
         b = _after(cities, positions, a, way)
         c = _whole(neighbours[np.uint64(a), np.uint64(as_index(bits >> np.uint64(32), choices))])
-        change = distance(matrix, points, a, c) - distance(matrix, points, a, b)
+        leg = distance(matrix, points, a, b)
+        if leg > reach[np.uint64(a)]:
+            more = next_bits(stream)
+            ports[as_index(more, len(ports))] = a if symmetric else b
+            if bits & np.uint64(16):
+                c = _whole(ports[as_index(more >> np.uint64(32), len(ports))])
+        change = distance(matrix, points, a, c) - leg
         move, taken = NONE, False
-        if change > allowance or c == b:
+        if change > allowance or c == b or c == a:  # noqa: SIM109
             continue
 
         reversing = bits & np.uint64(4) != 0
         d = e = f = _after(cities, positions, c, way if reversing else -way)
         if d == a:
             continue
-        opened = change - (
-            distance(matrix, points, c, d) if reversing else distance(matrix, points, d, c)
-        )
+        leg = distance(matrix, points, c, d) if reversing else distance(matrix, points, d, c)
+        opened = change - leg
         if reversing:
             move, change = REVERSAL, opened + distance(matrix, points, b, d)
             if not symmetric and change <= allowance:
@@ -164,10 +168,12 @@ def _offer_moves(roads: Roads, route: Route, temperature: float, first: int, sto
             taken = change <= allowance
 
         if not taken and (symmetric or not reversing):
-            rank = as_index(next_bits(stream), choices)
-            e = _whole(neighbours[np.uint64(d), np.uint64(rank)])
+            more = next_bits(stream)
+            e = _whole(neighbours[np.uint64(d), np.uint64(as_index(more, choices))])
+            if leg > reach[np.uint64(d)] and bits & np.uint64(32):
+                e = _whole(ports[as_index(more >> np.uint64(32), len(ports))])
             opened += distance(matrix, points, d, e)
-            if opened > allowance or e == c or e == b:  # noqa: SIM109
+            if opened > allowance or e == c or e == b or e == d:  # noqa: SIM109
                 continue
             inside = _steps(positions, b, e, way) < _steps(positions, b, c, way)
             if reversing:
@@ -216,7 +222,7 @@ def sweep(
 @kernel
 def nearest_first(roads: Roads, cities: Indices, positions: Indices) -> None:
     """Reorder a tour so that it always goes to the nearest city left."""
-    matrix, points, neighbours, _ = roads
+    matrix, points, neighbours, _, _ = roads
     for position in range(1, len(cities)):
         here, nearest = _whole(cities[position - 1]), -1
         for rank in range(neighbours.shape[1]):
@@ -248,10 +254,10 @@ def measure(roads: Roads, cities: Indices) -> float:
 def choose_neighbours(roads: Roads, candidates: Indices, lengths: Matrix) -> None:
     """Fill in each city's neighbours, nearest first, from candidates that are in that order.
 
-    A candidate that lies behind a neighbour is passed over while there are others, so that a city
-    on the edge of a crowd also looks away from it.
+    A candidate that is nearer to a neighbour than to the city is passed over while there are
+    others, so that a city on the edge of a crowd also looks away from it.
     """
-    matrix, points, neighbours, _ = roads
+    matrix, points, neighbours, _, _ = roads
     wanted, offered = neighbours.shape[1], candidates.shape[1]
     chosen = np.empty(offered, np.bool_)
     for city in range(len(neighbours)):
@@ -260,11 +266,13 @@ def choose_neighbours(roads: Roads, candidates: Indices, lengths: Matrix) -> Non
             other = _whole(near[rank])
             away = distance(matrix, points, city, other)
             chosen[rank] = count < wanted
-            for earlier in range(rank if rank >= ALWAYS_NEAR else 0):
-                if chosen[earlier] and chosen[rank]:
-                    between = distance(matrix, points, _whole(near[earlier]), other)
-                    chosen[rank] = between >= SHADE * away and between > 0
-            count += chosen[rank]
+            for earlier in range(count if rank >= ALWAYS_NEAR else 0):
+                if chosen[rank]:
+                    between = distance(matrix, points, _whole(neighbours[city, earlier]), other)
+                    chosen[rank] = between >= away and between > 0
+            if chosen[rank]:
+                neighbours[city, count] = other
+                count += 1
         spare, count = wanted - count, 0
         for rank in range(offered):
             if chosen[rank] or spare > 0:
@@ -272,3 +280,4 @@ def choose_neighbours(roads: Roads, candidates: Indices, lengths: Matrix) -> Non
                 neighbours[city, count] = near[rank]
                 lengths[city, count] = distance(matrix, points, city, _whole(near[rank]))
                 count += 1
+        roads.reach[city] = distance(matrix, points, city, _whole(near[wanted - 1]))

@@ -16,12 +16,13 @@ from classicnets._kernels.random import seed_stream
 from classicnets._kernels.tours import MOVES, Route
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.problems.cities import Cities
-from classicnets.problems.roads import islands, survey
+from classicnets.problems.roads import MATRIX_UP_TO, islands, patched_loops, survey
 from classicnets.recurrent.cooling import Cooling, History, metropolis
 
 READS, SWEEPS, MOST_DEFAULT_MOVES = 2, 50_000, 100_000_000
 HOT, COLD = 1.6, 0.12  # Temperatures, as shares of the usual spread among a city's neighbours.
 DESCENT_SWEEPS = 50
+PORTS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,9 @@ class TourAnnealer(Cooling[Route, Tour]):
         return Tour(self.cities, order, length, self.cities.is_tour(order), reason, self._course())
 
     def _first_tour(self, generator: np.random.Generator) -> Indices:
-        """Always go to the nearest city left. If the cities lie in islands, take those in turn."""
+        """Spliced loops on one-way roads. Otherwise the nearest city left, an island at a time."""
+        if not self.roads.symmetric and len(self.cities) <= MATRIX_UP_TO:
+            return patched_loops(self.roads.matrix)
         order = np.arange(len(self.cities), dtype=np.int32)
         tours.nearest_first(self.roads, order, order.copy())
         island = islands(self.roads)
@@ -170,6 +173,7 @@ def _start_route(order: Indices, length: float, generator: np.random.Generator) 
         heading=np.ones(1, np.int64),
         best=order.copy(),
         lengths=np.full(2, length),
+        ports=np.resize(order, PORTS),
         stream=seed_stream(generator),
         last=np.zeros(6),
     )
