@@ -37,7 +37,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Matrix:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
     first = -memory.ctypes.data % 64
-    return memory[first : first + size].view(dtype).reshape(shape)
+    return np.asarray(memory[first : first + size].view(dtype).reshape(shape))
 
 
 class _Lanes(types.Type):
