@@ -44,7 +44,7 @@ class Page:
 
 
 def cases(page):
-    """Each page as it opens, and at its limits."""
+    """Each page as it opens, and on large inputs."""
     net = {"model": "backprop", "hidden": [4, 2], "activation": "tanh", "rate": 0.03, "batch": 1}
     net |= {"momentum": 0.5, "epochs": 1000, "validation": 0.25, "pocket": True}
     som = {"model": "som", "side": 10, "radius": 0.5, "rate": 0.3, "start": "random"}

@@ -149,12 +149,12 @@ def test_editing_a_weight_changes_where_a_tiny_net_settles(visit):
 
 def test_a_valid_board_appears_around_a_pinned_queen(visit, tmp_path):
     tab = visit("queens")
-    tab.point_at("main", 0.35, 0.05)
+    tab.point_at("main", 0.35, 0.03)
     tab.play_to_the_end()
     assert (tab.readout("Attacks"), tab.notices.split()[0]) == ("0", "Solved")
-    columns, rows = exported(tab, tmp_path)[0]["result"].columns, np.arange(10)
-    assert columns[0] == 3
-    assert [len(set(line)) for line in (columns, columns + rows, columns - rows)] == [10] * 3
+    columns, rows = exported(tab, tmp_path)[0]["result"].columns, np.arange(16)
+    assert columns[0] == 5
+    assert [len(set(line)) for line in (columns, columns + rows, columns - rows)] == [16] * 3
 
 
 def test_clicked_cities_get_the_shortest_tour(visit, tmp_path):
@@ -212,9 +212,9 @@ def test_every_page_fits_a_phone_in_the_dark(visit):
 
 def test_a_file_that_cannot_be_used_gets_a_message(visit, tmp_path):
     tab = visit("nets", refusals=True)
-    (tmp_path / "long.csv").write_text("a,b\n" + "1,2\n" * 6000)
+    (tmp_path / "long.csv").write_text("a,b\n" + "1,2\n" * 12_000)
     tab.page.set_input_files("input[type=file]", tmp_path / "long.csv")
-    assert "6,000, and the limit is 5,000" in tab.page.inner_text(".notice.error")
+    assert "12,000, and the limit is 10,000" in tab.page.inner_text(".notice.error")
 
 
 def test_the_page_says_when_a_kernel_is_compiling(visit, monkeypatch):

@@ -46,7 +46,7 @@ def test_a_tables_name_is_never_a_path(api, tmp_path):
     ("name", "content", "message"),
     [
         ("big.csv", b"1,2\n" * (2**19 + 1), "files of up to 2 MB"),
-        ("long.csv", b"a,b\n" + b"1,2\n" * 5001, "long.csv is 5,001, and the limit is 5,000"),
+        ("long.csv", b"a,b\n" + b"1,2\n" * 10_001, "long.csv is 10,001, and the limit is 10,000"),
         ("book.xlsx", b"PK", "Save the table as CSV"),
         ("blank.csv", b"\n", "blank.csv"),
     ],

@@ -17,7 +17,7 @@ from classicnets.tables.table import counted, listed
 from classicnets.workflow.columns import classes_of, resolve_column, target_kind
 from classicnets.workflow.table_model import TableModel
 
-MOST_POINTS, MOST_INPUTS = 1_000, 40
+MOST_POINTS, MOST_INPUTS = 1_000, 100
 
 
 class Data(ABC):

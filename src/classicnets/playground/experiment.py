@@ -53,6 +53,11 @@ class Experiment(ABC):
         return self.lesson.finished or bool(self.failure)
 
     @property
+    def steps(self) -> int:
+        """The steps that the page has shown. Some split one of the model's into several."""
+        return self.lesson.taken
+
+    @property
     def in_hand(self) -> int | None:
         """The example or the unit that the step on the screen is about."""
         return self.lesson.step.row if self.lesson.step and self.row else None
@@ -85,7 +90,7 @@ class Experiment(ABC):
             "taken": self.lesson.taken,
             "finished": self.finished,
             "working": working(self.lesson, self.row),
-            "readouts": {"Step": f"{self.lesson.taken:,}"} | view["readouts"],
+            "readouts": {"Step": f"{self.steps:,}"} | view["readouts"],
             "notices": failures or view["notices"],
         }
 

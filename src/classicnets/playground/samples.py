@@ -21,7 +21,7 @@ def classes() -> dict[str, Any]:
     blobs = make_blobs(
         150, centers=[[-1.4, -1], [1.5, -0.8], [0, 1.5]], cluster_std=0.45, random_state=0
     )
-    noisy = make_blobs(60, centers=[[-0.6, -0.5], [0.6, 0.5]], cluster_std=0.95, random_state=4)
+    noisy = make_blobs(60, centers=[[-0.6, -0.5], [0.6, 0.5]], cluster_std=1.1, random_state=2)
     return {name: _sample(corners, targets, around) for name, targets in GATES.items()} | {
         "Blobs": _sample(*blobs),
         "Circles": _sample(2.3 * circles, rings),

@@ -11,7 +11,7 @@ from classicnets._core.checks import check_count
 from classicnets.tables import open_table
 from classicnets.workflow.columns import is_numeric, names_of
 
-MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 5_000, 100, 8
+MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 10_000, 100, 8
 TEXT = (".csv", ".tsv", ".txt", ".data", ".dat", ".arff")
 
 
@@ -43,7 +43,9 @@ class Upload:
         ends, everywhere = (-1, 0), reversed(range(len(names)))
         likely = [place for place in ends if few[place] and words[place]]
         likely += [-1] * few[-1] + [place for place in everywhere if few[place] and words[place]]
+        numbers = [name for name, is_words in zip(names, words, strict=True) if not is_words]
         return {
+            "last_number": (numbers or names)[-1],
             "columns": names,
             "classes": names[likely[0]] if likely else None,
             "notes": self.notes,

@@ -163,6 +163,11 @@ class MeansRun(Clustering):
             random_state=settings.seed,
         )
 
+    @property
+    def steps(self) -> int:
+        each = 1 + int(self.learner.n_clusters)
+        return self.lesson.taken * each - (0 if self.finished else each - 1 - (self.moved or 0))
+
     def take(self, count: int) -> None:
         """A step assigns every row, or moves one centre."""
         clusters = self.learner.n_clusters
@@ -202,10 +207,21 @@ class DensityRun(Clustering):
         return np.asarray(clone(self.learner).set_params(eps=None).fit(self.data.X).k_distances_)
 
     def winners(self) -> Indices:
+        winners = np.full(len(self.data.X), -1)
+        if self.told:
+            winners[: self.told] = self.learner.labels_[: self.told]
+        return winners
+
+    @property
+    def told(self) -> int:
+        """How many rows have been given their cluster."""
         if self.counting:
-            return np.full(len(self.data.X), -1)
-        told = len(self.data.X) if self.in_hand is None else self.in_hand + 1
-        return np.where(np.arange(len(self.data.X)) < told, self.learner.labels_, -1)
+            return 0
+        return len(self.data.X) if self.in_hand is None else self.in_hand + 1
+
+    @property
+    def steps(self) -> int:
+        return self.lesson.taken + self.told
 
     @property
     def in_hand(self) -> int | None:

@@ -149,6 +149,12 @@ class Contest(Recall):
         left = f"{np.count_nonzero(self.activations)}"
         return self.judged(state, Active=left) | {"curves": curves}
 
+    @property
+    def steps(self) -> int:
+        if self.lesson.taken or self.finished:
+            return len(self.patterns) + self.lesson.taken
+        return int(self.row.cells["exemplar"].value) if self.row else 0
+
     def _best_two(self) -> list[float]:
         return sorted([0.0, *self.activations], reverse=True)[:2]
 

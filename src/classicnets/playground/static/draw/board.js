@@ -5,7 +5,9 @@ import { Pointer } from "./pointer.js";
 import { box, dot, lines, Sheet, squareIn } from "./sheet.js";
 
 // A crown in a square of side 24.
-const QUEEN = new Path2D("M3.5 8.5l4 4.5L8.5 6l2.3 6.5L12 4.5l1.2 8L15.5 6l1 7 4-4.5-2.5 9H6zM6 18.7h12v2H6z");
+const QUEEN = new Path2D(
+  "M3.5 8.5l4 4.5L8.5 6l2.3 6.5L12 4.5l1.2 8L15.5 6l1 7 4-4.5-2.5 9H6zM6 18.7h12v2H6z",
+);
 
 export class Board {
   #sheet = new Sheet("The board", (...canvas) => this.#board && this.#paint(...canvas));
@@ -37,7 +39,13 @@ export class Board {
       area.top + pitch * (row + 0.5),
     ];
     drawSquares(pen, area, side);
-    lines(pen, attacks.map((pair) => pair.map(centre)), colour("class-0"), 1 + pitch / 16, 0.7);
+    lines(
+      pen,
+      attacks.map((pair) => pair.map(centre)),
+      colour("class-0"),
+      1 + pitch / 16,
+      0.7,
+    );
     const attacked = new Set(attacks.flat().map(([row]) => row));
     for (const square of queens) {
       const isPinned = pinned.some(([row]) => row === square[0]);

@@ -35,7 +35,9 @@ export class Chart {
 
   #paint(pen, width, height) {
     if (!this.#curves.length) {
-      return write(pen, "Press play, and the curve grows here.", width / 2, height / 2, { size: 13 });
+      return write(pen, "Press play, and the curve grows here.", width / 2, height / 2, {
+        size: 13,
+      });
     }
     const area = { left: 40, top: 6, width: width - 58, height: height - 26 };
     const axes = new Axes(area, extentOf(this.#curves.flat()));

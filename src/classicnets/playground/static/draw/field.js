@@ -9,7 +9,11 @@ const decode = (text) => Array.from(atob(text), (letter) => letter.charCodeAt(0)
 
 /** One unit's activations, from orange at their lowest to blue at their highest. */
 export function drawActivations(pen, area, field) {
-  wash(pen, area, decode(field).map((byte) => signed(0.9 * (byte / 127.5 - 1))));
+  wash(
+    pen,
+    area,
+    decode(field).map((byte) => signed(0.9 * (byte / 127.5 - 1))),
+  );
 }
 
 /** The winning class at each place, the stronger the surer the net is. */

@@ -41,7 +41,18 @@ export class StateDiagram {
     const centres = [];
     levels.forEach(({ energy, states }, depth) => {
       const y = pitch * (depth + 0.5);
-      lines(pen, [[[MARGIN, y], [width, y]]], colour("ink"), 1, 0.06);
+      lines(
+        pen,
+        [
+          [
+            [MARGIN, y],
+            [width, y],
+          ],
+        ],
+        colour("ink"),
+        1,
+        0.06,
+      );
       write(pen, `E = ${short(energy, 3)}`, 0, y, { align: "left" });
       // Lone states lean to alternate sides, so that a long arrow does not hide behind them.
       const lean = (depth % 2 ? 0.22 : -0.22) / states.length;

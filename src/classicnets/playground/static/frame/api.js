@@ -30,7 +30,10 @@ export function release(path) {
 function watchCompiler() {
   let waiting = true;
   const timer = setInterval(async () => {
-    const status = await fetch("api/status").then((answer) => answer.json(), () => ({}));
+    const status = await fetch("api/status").then(
+      (answer) => answer.json(),
+      () => ({}),
+    );
     if (waiting && status.compiling) showCompiling(status.compiling);
   }, PATIENCE_MS);
   return () => {

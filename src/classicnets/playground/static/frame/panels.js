@@ -21,7 +21,8 @@ export function showFrame(frame) {
 }
 
 export function showTrouble(error) {
-  const [tone, title] = error instanceof Hint ? ["news", "To begin"] : ["error", "That did not work"];
+  const [tone, title] =
+    error instanceof Hint ? ["news", "To begin"] : ["error", "That did not work"];
   showNotices({ trouble: [{ tone, title, text: error.message }] });
 }
 

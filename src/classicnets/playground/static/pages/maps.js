@@ -22,7 +22,7 @@ const USUAL = {
   clusters: 4,
   seeding: "random",
   eps: null,
-  neighbours: 5,
+  neighbours: 9,
 };
 
 const MODELS = {
@@ -94,11 +94,21 @@ export async function mapsPage(player) {
 }
 
 function modelControls(form) {
-  const among = (...models) => ({ model }) => models.includes(model);
-  const drawn = [["random", "random weights"], ["sample", "rows of the data"]];
+  const among =
+    (...models) =>
+    ({ model }) =>
+      models.includes(model);
+  const drawn = [
+    ["random", "random weights"],
+    ["sample", "rows of the data"],
+  ];
   return group(
     "Model",
-    form.options("model", "Model", Object.entries(MODELS).map(([id, { name }]) => [id, name])),
+    form.options(
+      "model",
+      "Model",
+      Object.entries(MODELS).map(([id, { name }]) => [id, name]),
+    ),
     ...form.when(
       among("som"),
       form.slider("side", "Nodes", range(3, 16), (side) => `${side} × ${side}`),
@@ -110,7 +120,10 @@ function modelControls(form) {
       wide(form.select("seeding", "Start from", [...drawn, ["k-means++", "k-means++"]])),
       form.slider("clusters", "Clusters", range(2, 8)),
     ),
-    ...form.when(among("som", "kohonen"), form.slider("rate", "First rate", [0.03, 0.1, 0.3, 0.5, 1])),
+    ...form.when(
+      among("som", "kohonen"),
+      form.slider("rate", "First rate", [0.03, 0.1, 0.3, 0.5, 1]),
+    ),
     ...form.when(
       among("dbscan"),
       form.slider("eps", "Radius", [null, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75, 1, 2], (e) => e ?? "auto"),
@@ -124,13 +137,24 @@ function drawMap(pen, axes, { scene, frame }) {
   pen.globalAlpha = Object.keys(scene.names).length ? 0.8 : 0.4;
   drawPoints(pen, axes, scene, 0.85);
   pen.globalAlpha = 1;
-  lines(pen, scene.edges.map((edge) => edge.map((node) => places[node])), colour("accent"), 1.2, 0.8);
+  lines(
+    pen,
+    scene.edges.map((edge) => edge.map((node) => places[node])),
+    colour("accent"),
+    1.2,
+    0.8,
+  );
   for (const place of places) dot(pen, ...place, 3.2, colour("accent"), colour("card"));
 }
 
 function drawClusters(pen, axes, { scene: { points }, frame }) {
   const spokes = (frame.neighbours ?? []).map((row) => [points[frame.example], points[row]]);
-  lines(pen, spokes.map((ends) => ends.map(axes.toPixels)), colour("accent"), 1.4);
+  lines(
+    pen,
+    spokes.map((ends) => ends.map(axes.toPixels)),
+    colour("accent"),
+    1.4,
+  );
   drawPoints(pen, axes, { points, classes: frame.winners });
   frame.prototypes?.forEach((prototype, unit) => {
     dot(pen, ...axes.toPixels(prototype), 11, colour("card"), colour("ink"), 2);

@@ -57,12 +57,22 @@ export async function memoryPage(player) {
   const memories = group(
     "Memories",
     buttons({
-      "New drawing": () => redraw(onScreen.map(() => 0), { chosen: null }),
+      "New drawing": () =>
+        redraw(
+          onScreen.map(() => 0),
+          { chosen: null },
+        ),
       "Store drawing": store,
     }),
     buttons({ "Forget chosen": forget, "Back to samples": () => form.set(storing(pictures, 0)) }),
   );
-  const side = h("div", { class: "stack" }, gallery(form), h("h3", {}, "What each rule brings back"), rivals.element);
+  const side = h(
+    "div",
+    { class: "stack" },
+    gallery(form),
+    h("h3", {}, "What each rule brings back"),
+    rivals.element,
+  );
 
   return {
     heading: "Memory",

@@ -29,7 +29,8 @@ const USUAL = {
 /** Runs worth seeing, each with its sample, its pace and its unusual settings. */
 const LESSONS = {
   "XOR by one unit": ["XOR", 30, { model: "perceptron", rate: 0.1, epochs: 30 }],
-  "XOR by backprop": ["XOR", 300, { hidden: [3], rate: 0.2, momentum: 0.7, epochs: 300 }],
+  "XOR by backprop": ["XOR", 300, { hidden: [3], rate: 0.3, momentum: 0.5, epochs: 300 }],
+  "Two spirals": ["Spirals", 3000, { hidden: [8, 6] }],
   Paralysis: ["Circles", 3000, { hidden: [4], activation: "sigmoid", rate: 10, momentum: 0.9 }],
   Overfitting: ["Noisy", 1000, { hidden: [8, 8], validation: 0.5, rate: 0.1 }],
 };
@@ -51,7 +52,10 @@ export async function netsPage(player) {
     "",
     { "aria-label": `Place ${name} points`, colour: classColourName(kind) },
   ]);
-  const brushes = [h("span", {}, "Click to place"), pen.options("brush", "Class", swatches, "brushes")];
+  const brushes = [
+    h("span", {}, "Click to place"),
+    pen.options("brush", "Class", swatches, "brushes"),
+  ];
   const planeTools = [
     ...form.when(({ table }) => !table, ...brushes),
     ...form.when(({ table }) => table, legend.element),
@@ -101,10 +105,18 @@ export async function netsPage(player) {
 const isLayered = ({ model }) => model === "backprop";
 
 function netControls(form) {
-  const activations = [["tanh", "tanh"], ["sigmoid", "sigmoid"], ["relu", "ReLU"], ["linear", "linear"]];
+  const activations = [
+    ["tanh", "tanh"],
+    ["sigmoid", "sigmoid"],
+    ["relu", "ReLU"],
+    ["linear", "linear"],
+  ];
   return group(
     "Net",
-    form.options("model", "Net", [["perceptron", "Perceptron"], ["backprop", "Backprop"]]),
+    form.options("model", "Net", [
+      ["perceptron", "Perceptron"],
+      ["backprop", "Backprop"],
+    ]),
     form.slider("rate", "Rate", [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30]),
     form.slider("batch", "Batch size", [1, 2, 4, 8, 16, 32, null], (size) => size ?? "all"),
     ...form.when(
@@ -115,7 +127,10 @@ function netControls(form) {
     ),
     ...form.when(
       (values) => !isLayered(values),
-      form.select("pocket", "Answer with", [[false, "last weights"], [true, "the pocket"]]),
+      form.select("pocket", "Answer with", [
+        [false, "last weights"],
+        [true, "the pocket"],
+      ]),
     ),
     form.slider("epochs", "Epochs", [30, 100, 300, 1000, 3000, 10000]),
   );

@@ -7,7 +7,7 @@ import { buttons, card, group, h } from "../ui/dom.js";
 import { Form, range, wide } from "../ui/form.js";
 
 export async function queensPage(player) {
-  const usual = { side: 10, pinned: [], hot: 2, cold: 0.2, sweeps: 300 };
+  const usual = { side: 16, pinned: [], hot: 2, cold: 0.2, sweeps: 300 };
   const form = new Form(usual, ({ side }) => (side ? form.set({ pinned: [] }) : player.restart()));
   const board = new Board((row, column) => {
     const { pinned } = form.values;
@@ -21,7 +21,7 @@ export async function queensPage(player) {
   return {
     heading: "Annealing",
     lead: "While it is hot, a swap that makes things worse may be taken. That is the way out of a trap.",
-    pace: 100,
+    pace: 300,
     controls: [
       group(
         "Board",

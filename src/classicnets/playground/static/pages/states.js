@@ -8,14 +8,30 @@ import { Form, range } from "../ui/form.js";
 import { updateChoice } from "../ui/updates.js";
 
 const NETS = {
-  "Flip-flop": { weights: [[0, -2], [-2, 0]], biases: [1, 1], start: [1, 1] },
+  "Flip-flop": {
+    weights: [
+      [0, -2],
+      [-2, 0],
+    ],
+    biases: [1, 1],
+    start: [1, 1],
+  },
   "Three units": {
-    weights: [[0, 2, -3], [2, 0, -1], [-3, -1, 0]],
+    weights: [
+      [0, 2, -3],
+      [2, 0, -1],
+      [-3, -1, 0],
+    ],
     biases: [-0.5, -1, 1.5],
     start: [1, 0, 1],
   },
   "Two pairs": {
-    weights: [[0, 2, -1, -2], [2, 0, -2, -1], [-1, -2, 0, 2], [-2, -1, 2, 0]],
+    weights: [
+      [0, 2, -1, -2],
+      [2, 0, -2, -1],
+      [-1, -2, 0, 2],
+      [-2, -1, 2, 0],
+    ],
     biases: [0.5, 0.5, 0.5, 0.5],
     start: [1, 0, 0, 1],
   },
@@ -37,12 +53,21 @@ export async function statesPage(player) {
     lead: "A unit that fires alone never raises the energy, so every walk ends in a sink.",
     pace: 1,
     controls: [
-      group("Net", buttons(Object.fromEntries(presets)), updateChoice(form, ["synchronous", "all at once"])),
+      group(
+        "Net",
+        buttons(Object.fromEntries(presets)),
+        updateChoice(form, ["synchronous", "all at once"]),
+      ),
       group("Weights", sizeChoice(form), weightTable(form)),
     ],
     cards: [
       card("main", "Units", net.element, h("span", {}, "Click a unit to flip it")),
-      card("side", "State diagram", diagram.element, h("span", {}, "Click a state to start there. Sinks are green.")),
+      card(
+        "side",
+        "State diagram",
+        diagram.element,
+        h("span", {}, "Click a state to start there. Sinks are green."),
+      ),
       chart.card,
     ],
     settings: () => form.values,
@@ -64,7 +89,11 @@ function sizeChoice(form) {
     form.set({ weights: square, biases: padded(biases), start: padded(start) });
   };
   const size = new Form({}, ({ units }) => resize(units));
-  const element = size.options("units", "Size", range(2, 4).map((n) => [n, `${n} units`]));
+  const element = size.options(
+    "units",
+    "Size",
+    range(2, 4).map((n) => [n, `${n} units`]),
+  );
   form.watch(({ biases }) => {
     size.values.units = biases.length;
     size.refresh();
@@ -83,15 +112,23 @@ function weightTable(form) {
     return h("label", { class: "field" }, h("span", {}, label), input);
   };
   const weight = (i, j) =>
-    field(`w ${i + 1}–${j + 1}`, ({ weights }) => weights[i][j], (value) => {
-      const weights = structuredClone(form.values.weights);
-      weights[i][j] = weights[j][i] = value;
-      return { weights };
-    });
+    field(
+      `w ${i + 1}–${j + 1}`,
+      ({ weights }) => weights[i][j],
+      (value) => {
+        const weights = structuredClone(form.values.weights);
+        weights[i][j] = weights[j][i] = value;
+        return { weights };
+      },
+    );
   const bias = (i) =>
-    field(`bias ${i + 1}`, ({ biases }) => biases[i], (value) => ({
-      biases: form.values.biases.with(i, value),
-    }));
+    field(
+      `bias ${i + 1}`,
+      ({ biases }) => biases[i],
+      (value) => ({
+        biases: form.values.biases.with(i, value),
+      }),
+    );
 
   let size;
   form.watch(({ biases }) => {

@@ -43,7 +43,8 @@ export async function tourPage(player) {
       const scene = { ...source.bareScene, ...run?.scene };
       const { order = [], offer = [] } = run?.frame ?? {};
       plane.show(scene, {
-        over: (pen, axes) => drawTour(pen, scene.points.map(axes.toPixels), order, player.isSlow ? offer : []),
+        over: (pen, axes) =>
+          drawTour(pen, scene.points.map(axes.toPixels), order, player.isSlow ? offer : []),
       });
       length.show(run?.frame.curves, "step");
       temperature.show(run?.frame.cooling, "step");

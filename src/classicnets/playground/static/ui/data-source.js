@@ -95,7 +95,7 @@ export class DataSource {
     this.#releaseTable();
     this.#columns = read.columns;
     this.#notes = read.notes;
-    const column = read.classes ?? (columnIsOptional ? null : read.columns.at(-1));
+    const column = read.classes ?? (columnIsOptional ? null : read.last_number);
     this.#form.set({ sample: null, table: read.id, column, across: null, up: null });
   }
 

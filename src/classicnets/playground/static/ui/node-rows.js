@@ -7,7 +7,12 @@ export class NodeRows {
   node = null;
   #player;
   #caption = h("h3");
-  #list = h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "The node's rows" });
+  #list = h("div", {
+    class: "scroll",
+    tabindex: 0,
+    role: "group",
+    "aria-label": "The node's rows",
+  });
   element = h("div", { class: "stack", id: "node-rows" }, this.#caption, this.#list);
   #shown;
 
@@ -22,9 +27,14 @@ export class NodeRows {
     if (node === null || !run?.frame.winners) {
       this.#shown = null;
       this.#caption.textContent = "Rows";
-      return this.#list.replaceChildren(h("p", { class: "placeholder" }, "Choose a hexagon to list its rows."));
+      return this.#list.replaceChildren(
+        h("p", { class: "placeholder" }, "Choose a hexagon to list its rows."),
+      );
     }
-    const members = [node, ...run.frame.winners.keys().filter((row) => run.frame.winners[row] === node)];
+    const members = [
+      node,
+      ...run.frame.winners.keys().filter((row) => run.frame.winners[row] === node),
+    ];
     if (members.join() === this.#shown) return;
     this.#shown = members.join();
     this.#player.inTurn(async () => {
