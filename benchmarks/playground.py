@@ -92,7 +92,7 @@ def main(requests=40):
     row = table(
         "The playground's answers",
         *("Page", "Start", "One step, median", "One step, slowest", "Within 50 ms"),
-        *("A frame at full speed", "Steps a second"),
+        *("Full speed: median answer", "Slowest", "Steps a second"),
     )
     for name, experiment, settings in cases(page):
         order |= {"experiment": experiment, "settings": settings | {"seed": 0}}
@@ -103,7 +103,7 @@ def main(requests=40):
             name,
             *map(duration, (start, np.median(single), max(single))),
             "yes" if max(single) <= TARGET_SECONDS else "NO",
-            duration(np.median(frames)),
+            *map(duration, (np.median(frames), max(frames))),
             f"{taken / sum(frames):,.0f}",
         )
     server.should_exit = True

@@ -1,6 +1,7 @@
 """Serving the playground to this computer alone."""
 
 import errno
+import gc
 import socket
 
 import uvicorn
@@ -34,5 +35,6 @@ class Server(uvicorn.Server):
 
     def start(self) -> None:
         """Answer requests until Ctrl-C, or until `should_exit` is set."""
+        gc.freeze()  # A collection that walked all the libraries' objects would stall a step.
         with self.listener:
             self.run([self.listener])
