@@ -10,6 +10,10 @@ import numpy as np
 
 SETTLE_SECONDS = 0.1  # OpenMP and BLAS threads spin for a while after a call, and hold a core.
 
+BRIEF_SECONDS = (
+    0.02  # A shorter call is run once more first, or waking the processor would be timed.
+)
+
 
 class Timing(NamedTuple):
     seconds: float
@@ -25,6 +29,8 @@ def race(*contenders, rounds=5):
     for turn in range(rounds):
         for index, contender in enumerate(contenders):
             time.sleep(SETTLE_SECONDS)
+            if turn and times[index, 0] < BRIEF_SECONDS:
+                contender()
             start = time.perf_counter()
             results[index] = contender()
             times[index, turn] = time.perf_counter() - start

@@ -35,14 +35,15 @@ def options(**choices):
     return tuple({name: value} for name, values in choices.items() for value in values)
 
 
+ANSWERS = ("predict", "recall", "transform")
 MAPS = options(
     lattice=["square"], toroidal=[True], metric=["manhattan", "cosine"], neighbourhood=["bubble"]
 )
 FIXED = {"max_iter": 10, "tol": None}
 NET = {"hidden_layer_sizes": (32,), "max_iter": 10, "n_iter_no_change": 10}
 CASES = {
-    "SOM": Case(cn.SOM((15, 20), epochs=10), options=MAPS),
-    "SOM, online": Case(cn.SOM((15, 20), mode="online", epochs=3), options=MAPS),
+    "SOM": Case(cn.SOM((16, 20), epochs=10), options=MAPS),
+    "SOM, online": Case(cn.SOM((16, 20), mode="online", epochs=3), options=MAPS),
     "KMeans": Case(cn.KMeans(12, restarts=1), cluster.KMeans(12, n_init=1, tol=0)),
     "KohonenLayer": Case(cn.KohonenLayer(12, epochs=5), None, options(normalize=[True])),
     "DBSCAN": Case(cn.DBSCAN(1.2), cluster.DBSCAN(1.2), options(metric=["manhattan"]), 4_000),
@@ -106,14 +107,14 @@ def examples(model, n_rows, n_columns, seed):
 
 
 def answer(model, rows):
-    return (model.predict if hasattr(model, "predict") else model.transform)(rows)
+    return next(getattr(model, name) for name in ANSWERS if hasattr(model, name))(rows)
 
 
 def calls(model, rows, y):
     """What users wait for, by name."""
     fitted = clone(model).fit(rows, y)
     found = {"fit": lambda: clone(model).fit(rows, y)}
-    if hasattr(model, "predict") or hasattr(model, "transform"):
+    if any(hasattr(model, name) for name in ANSWERS):
         found |= {"one": lambda: answer(fitted, rows[:1]), "many": lambda: answer(fitted, rows)}
     return fitted, found
 

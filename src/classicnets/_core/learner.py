@@ -84,6 +84,9 @@ class Learner(Stateful, BaseEstimator):
         """
         if not reset:
             self._check_fitted()
+        if self._is_ready(X, reset, gaps, dtype):
+            self.n_features_in_ = X.shape[1]
+            return read_only(X)
         rows = validate_data(
             self,
             X,
@@ -93,3 +96,15 @@ class Learner(Stateful, BaseEstimator):
             ensure_all_finite="allow-nan" if gaps else True,
         )
         return read_only(rows)
+
+    def _is_ready(self, X: Rows, reset: bool, gaps: bool, dtype: Any) -> bool:
+        """Whether scikit-learn's checks, which outlast a small job, would change nothing."""
+        return bool(
+            type(X) is np.ndarray
+            and X.ndim == 2
+            and 0 < X.size <= 2**26
+            and X.dtype in ([dtype] if dtype else (np.float32, np.float64))
+            and "feature_names_in_" not in vars(self)
+            and (reset or X.shape[1] == self.n_features_in_)
+            and (not np.isinf(X).any() if gaps else np.isfinite(X).all())
+        )

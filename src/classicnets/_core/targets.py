@@ -13,7 +13,8 @@ def number_classes(X: Matrix, y: Rows) -> tuple[Vector, Indices]:
     y = column_or_1d(y, warn=True)
     check_consistent_length(X, y)
     names = distinct_classes(y)
-    return names, np.asarray(np.searchsorted(names, y))
+    places = y == names[1] if len(names) == 2 else np.searchsorted(names, y)
+    return names, np.asarray(places, np.intp)
 
 
 def distinct_classes(y: Rows) -> Vector:
@@ -25,8 +26,10 @@ def distinct_classes(y: Rows) -> Vector:
         raise ValueError(f"y has a gap (NaN) in row {np.argmax(gaps)}. Every row needs a class.")
     if y.dtype.kind == "O" and len({isinstance(name, str) for name in pd.unique(y)}) > 1:
         raise ValueError("y mixes text with other values. Give all the classes one type.")
-    check_classification_targets(y)
-    names = np.unique(y)
+    names = np.sort(pd.unique(y.ravel())).astype(y.dtype) if y.dtype.kind in "biu" else None
+    if names is None:
+        check_classification_targets(y)
+        names = np.unique(y)
     if len(names) < 2:
         raise ValueError(f"y has one class only ({names[0]}), so there is nothing to separate.")
     return names

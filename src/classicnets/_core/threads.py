@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -38,13 +38,23 @@ def cut(length: int, size: int) -> list[slice]:
 
 
 def map_blocks(
-    work: Callable[[Block], Result], blocks: Sequence[Block], n_jobs: int | None
+    work: Callable[[Block], Result],
+    blocks: Sequence[Block],
+    n_jobs: int | None,
+    *,
+    blas: bool = True,
 ) -> list[Result]:
     """`[work(block) for block in blocks]` on several threads, with BLAS held to one in each.
 
     The calling thread works too, so a small job pays for no hand-over and nested calls cannot
     deadlock. On an error or Ctrl-C, the blocks in hand are finished and no more are begun.
+
+    Args:
+        blas: Whether the work may call BLAS. Setting its threads is dear beside a small job.
     """
+    threads = min(thread_count(n_jobs), len(blocks))
+    if threads <= 1 and not blas:
+        return [work(block) for block in blocks]
     results: list[Any] = [None] * len(blocks)
     waiting = list(reversed(range(len(blocks))))
 
@@ -59,10 +69,10 @@ def map_blocks(
         finally:
             waiting.clear()
 
-    with one_blas_thread():
+    with one_blas_thread() if blas else nullcontext():
         helpers = []
         try:
-            for _ in range(min(thread_count(n_jobs), len(blocks)) - 1):
+            for _ in range(threads - 1):
                 helpers.append(_shared.pool.submit(take_turns))
             take_turns()
         finally:
@@ -76,11 +86,15 @@ def map_blocks(
 
 
 def stream_blocks(
-    work: Callable[[Block], Result], blocks: Sequence[Block], n_jobs: int | None
+    work: Callable[[Block], Result],
+    blocks: Sequence[Block],
+    n_jobs: int | None,
+    *,
+    blas: bool = True,
 ) -> Iterator[Result]:
     """Like `map_blocks`, a few at a time: memory stays bounded, and the caller can pause."""
     for wave in cut(len(blocks), BLOCKS_PER_WAVE * thread_count(n_jobs)):
-        yield from map_blocks(work, blocks[wave], n_jobs)
+        yield from map_blocks(work, blocks[wave], n_jobs, blas=blas)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from classicnets._kernels.random import as_uniform, next_lane
 from classicnets._types import Indices, Mask, Matrix, Vector
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, allocates=True)
 def gibbs_sweeps(
     starts: Indices,
     sources: Indices,

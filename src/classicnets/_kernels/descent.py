@@ -16,7 +16,7 @@ from classicnets._kernels.layers import (
     reflect,
     slots_of,
 )
-from classicnets._kernels.pointers import at, borrowed, span
+from classicnets._kernels.pointers import at, span
 from classicnets._kernels.products import Grid, multiply, multiply_row
 from classicnets._kernels.updates import adam_step, momentum_step, rprop_step
 from classicnets._types import Indices, Matrix, Vector
@@ -63,7 +63,6 @@ def learn_online(
     Each row of `orders` is an epoch, of which places `first` to `stop` are presented. Without
     momentum the changes go straight into the weights, and are kept only if asked to `record`.
     """
-    net, rule, examples = borrowed(net), borrowed(rule), borrowed(examples)
     for epoch in range(len(orders)):
         for place in range(first, stop):
             rows = span(orders, epoch * orders.shape[1] + place, 1)
@@ -79,20 +78,19 @@ def learn_online(
 def _change_online(net: Net, rule: Rule, depth: int, rate: float, record: bool) -> None:
     """change = rate * delta * input + momentum * previous change, for one layer."""
     below, layer = net.layers[depth - 1], net.layers[depth]
-    inputs, width, real = below.units, layer.width, net.weights.dtype.type
+    inputs, width = below.units, layer.width
     sources = Grid(at(net.activations, below.slots), 1, 0)
-    deltas, weights = at(net.deltas, layer.slots), block_of(net.weights, layer, 0)
+    deltas, weights = slots_of(net.deltas, layer, 0), block_of(net.weights, layer, 0)
     downhill, zeros = block_of(rule.downhill, layer, 0), Grid(at(net.zeros, 0), 0, 1)
     pulls = block_of(rule.downhill, layer, inputs)  # rate * delta, which is the biases' own change
-    for unit in range(width):
-        pulls.cells[unit] = real(rate) * deltas[unit]
+    rule.downhill[0] = rate  # The inputs' gains are not learned online, so their cell is free.
+    multiply_row(pulls, zeros, Grid(at(rule.downhill, 0), 0, 0), deltas, 0, 1, width)
     if rule.momentum == 0:
         for source in range(inputs):
             multiply_row(weights, weights, sources, pulls, source, 1, width)
         if rule.learn_bias:
-            biases = block_of(net.weights, layer, inputs).cells
-            for unit in range(width):
-                biases[unit] += pulls.cells[unit]
+            biases = block_of(net.weights, layer, inputs)
+            multiply_row(biases, biases, Grid(at(net.one, 0), 0, 0), pulls, 0, 1, width)
     if rule.momentum != 0 or record:
         for source in range(inputs):
             multiply_row(downhill, zeros, sources, pulls, source, 1, width)
@@ -116,7 +114,6 @@ def _share(inputs: int, part: int, parts: int) -> tuple[int, int]:
 @kernel
 def sum_gradient(net: Net, rule: Rule, count: int, afresh: bool, part: int, parts: int) -> None:
     """downhill = sum of delta * input over the examples in hand. A bias's input is 1."""
-    net, rule = borrowed(net), borrowed(rule)
     zeros = Grid(at(net.zeros, 0), 0, 1)
     for depth in range(1, len(net.layers)):
         below, layer = net.layers[depth - 1], net.layers[depth]
@@ -159,7 +156,6 @@ def _gain_gradient(net: Net, rule: Rule, first: int, stop: int) -> None:
 @kernel
 def change_weights(net: Net, rule: Rule, rate: float, update: int, part: int, parts: int) -> None:
     """Apply the rule to the gradient that has been summed."""
-    net, rule = borrowed(net), borrowed(rule)
     if rule.layer_rates[0] > 0:
         first, stop = _share(net.layers[0].units, part, parts)
         _gain_gradient(net, rule, first, stop)
@@ -196,7 +192,6 @@ def learn_in_batches(
     A batch may begin in one call and end in another. `updates` is how many came before this
     call, and the result is how many it made.
     """
-    net, rule, examples = borrowed(net), borrowed(rule), borrowed(examples)
     length, made = orders.shape[1], 0
     for epoch in range(len(orders)):
         place = first

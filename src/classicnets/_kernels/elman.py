@@ -63,7 +63,7 @@ def forward(weights: Weights, code: int, inputs: Matrix, trace: Trace) -> None:
             trace.output[time, out] = net
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, allocates=True)
 def backward(weights: Weights, targets: Matrix, trace: Trace, downhill: Weights) -> float:
     """Minus the gradient of half the squared error, summed over the steps in hand. Gives that loss.
 

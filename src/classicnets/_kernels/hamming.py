@@ -24,7 +24,7 @@ def count_ones(_context: Any, word: Any) -> Any:
     return types.int64(word), generate
 
 
-@kernel
+@kernel(allocates=True)
 def nearest_exemplars(tiles: Matrix, probes: Matrix, keys: Indices) -> None:
     """Lower each probe's key to the least of (distance << INDEX_BITS) + index over the exemplars.
 

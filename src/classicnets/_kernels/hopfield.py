@@ -49,7 +49,7 @@ def decide(threshold: int, keep: bool, net: float, activation: float) -> float:
     return fire(threshold, net)
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, allocates=True)
 def fire_units(
     wiring: Wiring,
     order: Indices,

@@ -24,17 +24,23 @@ DAYS_KEPT = 30
 @overload
 def kernel(function: Function, /) -> Function: ...
 @overload
-def kernel(*, reorder: bool = ..., inline: bool = ...) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, *, reorder: bool = False, inline: bool = False) -> Any:
+def kernel(
+    *, reorder: bool = ..., inline: bool = ..., allocates: bool = ...
+) -> Callable[[Function], Function]: ...
+def kernel(
+    function: Any = None, /, *, reorder: bool = False, inline: bool = False, allocates: bool = False
+) -> Any:
     """Compile a function on first use, keep the result on disk, and run it without the GIL.
 
     Args:
         reorder: Let the compiler regroup sums and fuse multiply-adds, which a reduction needs
             in order to run in vector lanes. NaN and infinity keep their meaning.
         inline: Merge the function into its callers, so that their loops can be vectorised.
+        allocates: Let it make or return arrays. Numba then counts references, atomically, to every
+            array that it touches, which can cost more than a short loop's arithmetic.
     """
     if function is None:
-        return partial(kernel, reorder=reorder, inline=inline)
+        return partial(kernel, reorder=reorder, inline=inline, allocates=allocates)
     folder = cache_folder()
     # Numba reads its cache folder as it decorates. Other users of Numba keep their own.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -47,6 +53,7 @@ def kernel(function: Any = None, /, *, reorder: bool = False, inline: bool = Fal
             fastmath={"reassoc", "contract"} if reorder else False,
             forceinline=inline,
             no_cfunc_wrapper=True,
+            _nrt=allocates,
         )
     finally:
         numba.config.CACHE_DIR = theirs

@@ -136,9 +136,13 @@ def _exponential(builder: Any, x: Any) -> Any:
     shifted = _call(builder, "fmuladd", x, every(1 / math.log(2)), every(shift))
     n = builder.fsub(shifted, every(shift))
     r = _call(builder, "fmuladd", n, every(-math.log(2)), x)
-    series = every(1 / math.factorial(terms))
-    for term in reversed(range(terms)):
-        series = _call(builder, "fmuladd", series, r, every(1 / math.factorial(term)))
+    # Estrin's scheme joins the terms in pairs, so that few steps wait for each other.
+    parts = [every(1 / math.factorial(term)) for term in range(terms + 1)]
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        joined = [_call(builder, "fmuladd", high, r, low) for low, high in pairs]
+        parts, r = joined + parts[2 * len(joined) :], builder.fmul(r, r)
+    (series,) = parts
     power = builder.shl(builder.bitcast(shifted, whole), every(fraction, whole))
     value = builder.fmul(series, builder.bitcast(power, x.type))
     return builder.select(builder.fcmp_ordered(">", x, every(floor)), value, every(0.0))
@@ -160,6 +164,11 @@ _teach(math.sqrt, 1, lambda builder, x: _call(builder, "sqrt", x))
 _teach(math.exp, 1, _exponential)
 _teach(multiply_add, 3, lambda builder, *terms: _call(builder, "fmuladd", *terms))
 _teach(where, 3, ir.IRBuilder.select)
+# On plain numbers too, so that one formula can serve both.
+type_callable(where)(lambda _: lambda a, b, c: b if a == types.boolean and b == c else None)
+lower_builtin(where, types.Boolean, types.Float, types.Float)(
+    lambda context, builder, signature, values: builder.select(*values)
+)
 
 
 def _address(context: Any, builder: Any, lanes: Any, kind: Any, array: Any, offset: Any) -> Any:
@@ -220,17 +229,115 @@ def store(typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
     return storing(_Lanes(array.dtype), array)
 
 
-@intrinsic
-def lowest(typing: Any, lanes: Any) -> Any:
-    """The smallest number in any lane."""
+def _masked(builder: Any, verb: str, cells: Any, vector: Any, count: Any) -> Any:
+    """LLVM's code to "load" or "store" the first `count` lanes, and touch nothing past them.
 
+    A load takes the other lanes from `vector`.
+    """
+    places = ir.VectorType(ir.IntType(32), vector.type.count)
+    bound = emit_spread(builder, builder.trunc(count, places.element), places.count)
+    wanted = builder.icmp_signed("<", places(list(range(places.count))), bound)
+    access = [builder.bitcast(cells, vector.type.as_pointer()), places.element(1), wanted]
+    values = [*access, vector] if verb == "load" else [vector, *access]
+    result = vector.type if verb == "load" else ir.VoidType()
+    kind = ir.FunctionType(result, [value.type for value in values])
+    name = f"llvm.masked.{verb}.v{places.count}{vector.type.element.intrinsic_name}.p0"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _cell(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
+    view = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, offset, view.nitems)
+    return builder.gep(view.data, [offset])
+
+
+@intrinsic
+def load_first(typing: Any, array: Any, offset: Any, count: Any) -> Any:
+    """As `load`, with zeros in the lanes from `count` on."""
+    lanes = _Lanes(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cells = _cell(context, builder, array, *values[:2])
+        return _masked(builder, "load", cells, context.get_value_type(lanes)(None), values[2])
+
+    return lanes(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def store_first(typing: Any, array: Any, offset: Any, count: Any, lanes: Any) -> Any:
+    """As `store`, for only the first `count` lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _masked(builder, "store", _cell(context, builder, array, *values[:2]), values[3], values[2])
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp, types.intp, _Lanes(array.dtype)), emit
+
+
+@intrinsic
+def turn(typing: Any, rows: Any, offset: Any, stride: Any, count: Any, out: Any, place: Any) -> Any:
+    """Transpose a square of half as many rows as there are lanes, of which `count` columns exist.
+
+    The rows begin at `offset`, `stride` apart. Column c goes to `place` + c * lanes in `out`.
+    """
+    lanes = _Lanes(rows.dtype).count
+    side = lanes // 2
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source, offset, stride, count, target, place = values
+        vector = ir.VectorType(context.get_value_type(rows.dtype), side)
+        starts = (builder.add(offset, builder.mul(stride, stride.type(r))) for r in range(side))
+        cells = [_cell(context, builder, rows, source, start) for start in starts]
+        square = [_masked(builder, "load", cell, vector(None), count) for cell in cells]
+        # Interleaving each row with the one half-way down, log2(side) times over, transposes.
+        zipped = [lane for k in range(side) for lane in (k, k + side)]
+        halves = [ir.VectorType(ir.IntType(32), side)(zipped[k : k + side]) for k in (0, side)]
+        for _ in range(side.bit_length() - 1):
+            pairs = zip(square[: side // 2], square[side // 2 :], strict=True)
+            square = [builder.shuffle_vector(a, b, half) for a, b in pairs for half in halves]
+        for c, column in enumerate(square):
+            with builder.if_then(builder.icmp_signed(">", count, count.type(c))):
+                cell = _cell(
+                    context, builder, out, target, builder.add(place, place.type(c * lanes))
+                )
+                builder.store(column, builder.bitcast(cell, vector.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.void(rows, types.intp, types.intp, types.intp, out, types.intp), emit
+
+
+def _across(lanes: Any, join: Emit) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (vector,) = values
         while (half := vector.type.count // 2) >= 1:
             places = ir.VectorType(ir.IntType(32), half)
             low = builder.shuffle_vector(vector, vector, places(list(range(half))))
             high = builder.shuffle_vector(vector, vector, places(list(range(half, 2 * half))))
-            vector = _lesser(builder, low, high)
+            vector = join(builder, low, high)
         return builder.extract_element(vector, ir.IntType(32)(0))
 
     return lanes.dtype(lanes), emit
+
+
+@intrinsic
+def lowest(typing: Any, lanes: Any) -> Any:
+    """The smallest number in any lane."""
+    return _across(lanes, _lesser)
+
+
+@intrinsic
+def first_true(typing: Any, comparison: Any) -> Any:
+    """The first lane in which a comparison holds, or the number of lanes if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], ir.IntType(comparison.count))
+        return builder.zext(builder.cttz(bits, cgutils.false_bit), cgutils.intp_t)
+
+    return types.intp(comparison), emit
+
+
+@intrinsic
+def summed(typing: Any, lanes: Any) -> Any:
+    """The sum of all the lanes."""
+    return _across(lanes, ir.IRBuilder.fadd)

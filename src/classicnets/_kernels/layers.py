@@ -12,7 +12,7 @@ import numpy as np
 
 from classicnets._kernels.activations import ONE, SOFTMAX, activate, is_threshold
 from classicnets._kernels.jit import kernel
-from classicnets._kernels.pointers import Pointer, at, borrowed, span
+from classicnets._kernels.pointers import Pointer, at, span
 from classicnets._kernels.products import Grid, multiply, multiply_row
 from classicnets._kernels.ties import is_tie, tie_width
 from classicnets._types import Indices, Matrix, Vector
@@ -168,19 +168,19 @@ def backward(net: Net, slot: int, count: int) -> None:
     for depth in range(len(net.layers) - 2, 0, -1):
         layer, above = net.layers[depth], net.layers[depth + 1]
         errors, blame = slots_of(net.errors, layer, slot), slots_of(net.deltas, above, slot)
+        slopes, deltas = slots_of(net.slopes, layer, slot), slots_of(net.deltas, layer, slot)
         if net.capacity == 1:
             for unit in range(layer.units):
                 weights, error = block_of(net.weights, above, unit).cells, net.zeros[0]
                 for sink in range(above.units):
                     error += weights[sink] * blame.cells[sink]
-                errors.cells[unit] = error
+                errors.cells[unit], deltas.cells[unit] = error, error * slopes.cells[unit]
         else:
             zeros = Grid(at(net.zeros, 0), 0, 1)
             mirror = Grid(at(net.mirror, above.mirror), layer.width, 1)
             multiply(errors, zeros, blame, mirror, count, above.units, layer.width)
-        slopes, deltas = slots_of(net.slopes, layer, slot), slots_of(net.deltas, layer, slot)
-        for place in range(count * layer.width):
-            deltas.cells[place] = errors.cells[place] * slopes.cells[place]
+            for place in range(count * layer.width):
+                deltas.cells[place] = errors.cells[place] * slopes.cells[place]
 
 
 @kernel
@@ -197,13 +197,12 @@ def reflect(net: Net, depth: int, first: int, stop: int) -> None:
 @kernel
 def respond(net: Net, inputs: Matrix, rows: Indices, slot: int) -> None:
     """`forward`, compiled once for every caller that has many examples."""
-    forward(borrowed(net), inputs, rows, slot)
+    forward(net, inputs, rows, slot)
 
 
 @kernel
 def read_out(net: Net, inputs: Matrix, rows: Indices, outputs: Matrix) -> None:
     """Add the net's answer to each of `rows` into that row of `outputs`."""
-    net = borrowed(net)
     layer = net.layers[len(net.layers) - 1]
     for first in range(0, len(rows), net.capacity):
         count = min(net.capacity, len(rows) - first)
@@ -218,7 +217,7 @@ def read_out(net: Net, inputs: Matrix, rows: Indices, outputs: Matrix) -> None:
 @kernel
 def measure(net: Net, examples: Examples, rows: Indices) -> float:
     """The loss summed over `rows`."""
-    net, examples, loss = borrowed(net), borrowed(examples), 0.0
+    loss = 0.0
     for first in range(0, len(rows), net.capacity):
         count = min(net.capacity, len(rows) - first)
         respond(net, examples.inputs, span(rows, first, count), NOUGHT)
@@ -230,7 +229,6 @@ def measure(net: Net, examples: Examples, rows: Indices) -> float:
 @kernel
 def propagate(net: Net, examples: Examples, rows: Indices, losses: Vector, slot: int) -> None:
     """Send `rows` forward and their errors back, in the slots from `slot` on."""
-    net, examples = borrowed(net), borrowed(examples)
     respond(net, examples.inputs, rows, slot)
     for index in range(len(rows)):
         losses[index] = compare(net, examples, rows[index], slot + index)

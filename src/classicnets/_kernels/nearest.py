@@ -18,6 +18,8 @@ from classicnets._kernels.lanes import (
     lowest,
     multiply_add,
     store,
+    summed,
+    turn,
     where,
 )
 from classicnets._kernels.ties import tie_width
@@ -72,10 +74,21 @@ def partial_chord(squared: Lanes, kept: Lanes) -> Lanes:
 def fill_tile(rows: Matrix, first: int, metric: int, tile: Matrix) -> Lanes:
     """Turn rows on their side, with gaps as 0. Gives each row's number of usable cells."""
     columns, lanes = rows.shape[1], lane_count(tile)
-    for lane in range(lanes):
-        row = np.uintp(min(first + lane, len(rows) - 1))
-        for column in range(columns):
-            tile[CELLS, column, lane] = rows[row, column]
+    if columns > 2 and first + lanes <= len(rows):
+        for lane in range(0, lanes, lanes // 2):
+            for column in range(0, columns, lanes // 2):
+                at = (first + lane) * columns + column
+                turn(rows, at, columns, columns - column, tile, column * lanes + lane)
+    else:
+        for lane in range(lanes):
+            row = np.uintp(min(first + lane, len(rows) - 1))
+            for column in range(columns):
+                tile[CELLS, column, lane] = rows[row, column]
+    check = filled(tile, 0)
+    for column in range(columns):
+        check += load(tile, column * lanes)
+    if metric != COSINE and not math.isnan(summed(check)):
+        return filled(tile, columns)
     cells = squared = filled(tile, 0)
     for column in range(columns):
         x = load(tile, column * lanes)
@@ -100,12 +113,11 @@ def as_distance(total: Lanes, share: Lanes, metric: int) -> Lanes:
     return total / share if metric == MANHATTAN else math.sqrt(total / share)
 
 
-@kernel
+@kernel(allocates=True)
 def find_nearest(
     rows: Matrix,
     prototypes: Matrix,
     metric: int,
-    tile: Matrix,
     winners: Indices,
     distances: Vector,
     runners_up: Indices,
@@ -115,19 +127,20 @@ def find_nearest(
 
     Args:
         prototypes: Under the cosine metric, each of unit length or zero.
-        tile: Zeros to work in, of shape (3, columns, lanes).
         runners_up: Gets the second nearest prototype, unless it is empty.
         table: Gets the distance to every prototype, unless it is empty.
     """
-    columns, lanes, count = rows.shape[1], lane_count(tile), len(prototypes)
+    columns, lanes, count = rows.shape[1], lane_count(rows), len(prototypes)
     clearly = 1 - tie_width(rows)
     # Scaling to unit length rounds, so equal directions are not quite 0 apart.
-    slack = filled(tile, -(tie_width(rows) ** 2) if metric == COSINE else 0.0)
+    slack = filled(rows, -(tie_width(rows) ** 2) if metric == COSINE else 0.0)
     extras = len(runners_up) > 0 or len(table) > 0
     aimless = False  # A zero prototype has no direction, and needs the general formula.
     for unit in range(count if metric == COSINE else 0):
         aimless = aimless or not prototypes[unit].any()
-    out = np.empty((3, lanes), rows.dtype)
+    out, room = np.empty((3, lanes), rows.dtype), np.zeros((3 * columns + 1) * lanes, rows.dtype)
+    skip = -np.intp(room.ctypes.data) % 64 // room.itemsize  # to the start of a cache line
+    tile = room[skip : skip + 3 * columns * lanes].reshape(3, columns, lanes)
     for first in range(0, len(rows), lanes):
         size = min(lanes, len(rows) - first)
         share = fill_tile(rows, first, metric, tile) / columns

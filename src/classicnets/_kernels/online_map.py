@@ -7,10 +7,13 @@ over them both learns from a row and measures the next, which halves the trips t
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from classicnets._kernels.jit import kernel
 from classicnets._kernels.lanes import (
     Lanes,
     filled,
+    first_true,
     lane_count,
     load,
     lowest,
@@ -18,7 +21,7 @@ from classicnets._kernels.lanes import (
     store,
     where,
 )
-from classicnets._kernels.nearest import COSINE, MANHATTAN, NOBODY, add_term
+from classicnets._kernels.nearest import COSINE, EUCLIDEAN, MANHATTAN, NOBODY, add_term
 from classicnets._kernels.ties import tie_width
 from classicnets._types import Indices, Matrix, Vector
 
@@ -47,8 +50,8 @@ class Presentation(NamedTuple):
 @kernel(inline=True)
 def influence(places: Places, first: int, winner: int, radius: float, bubble: bool) -> Lanes:
     """h for a group of nodes: exp(-d^2 / 2 radius^2), or 1 within the radius for a bubble."""
-    dx = abs(load(places.x, first) - places.x[winner])
-    dy = abs(load(places.y, first) - places.y[winner])
+    dx = abs(load(places.x, first) - places.x[np.uintp(winner)])
+    dy = abs(load(places.y, first) - places.y[np.uintp(winner)])
     dx, dy = min(dx, places.period[0] - dx), min(dy, places.period[1] - dy)
     squared = multiply_add(dx, dx, dy * dy)
     if bubble or radius < 1e-6:
@@ -57,13 +60,46 @@ def influence(places: Places, first: int, winner: int, radius: float, bubble: bo
 
 
 @kernel(inline=True)
-def first_nearest(distances: Vector, least: float, places: Places, metric: int) -> int:
+def first_nearest(distances: Vector, least: float, metric: int) -> int:
     """The first node that ties with the least distance. A cosine's terms are of size 1."""
-    bar = least + (1 if metric == COSINE else least) * tie_width(distances)
-    winner = filled(distances, math.inf)
-    for first in range(0, len(distances), lane_count(distances)):
-        winner = min(winner, where(load(distances, first) <= bar, load(places.node, first), winner))
-    return int(lowest(winner))
+    size = filled(distances, 1 if metric == COSINE else least)
+    bar, lanes, winner = multiply_add(size, tie_width(distances), least), lane_count(distances), 0
+    for first in range(len(distances) - lanes, -1, -lanes):
+        lane = first_true(load(distances, first) <= bar)
+        winner += (lane < lanes) * (first + lane - winner)  # A branch here would be a coin toss.
+    return winner
+
+
+@kernel(inline=True)
+def pull_and_measure(
+    weights: Matrix,
+    group: int,
+    pull: Lanes,
+    rows: Matrix,
+    taught: int,
+    measured: int,
+    metric: int,
+    gaps: bool,
+) -> tuple[Lanes, Lanes]:
+    """w += pull * (x - w) for one row, and the summed terms of the distance to the next.
+
+    Under the cosine metric those are w . x, and the second sum is w . w.
+    """
+    columns, total, length = rows.shape[1], filled(weights, 0), filled(weights, 0)
+    for column in range(columns):
+        at = (group * columns + column) * lane_count(weights)
+        w, x = load(weights, at), rows[np.uintp(taught), column]
+        if not gaps or x == x:
+            w = multiply_add(pull, x - w, w)
+            store(weights, at, w)
+        x = rows[np.uintp(measured), column]
+        if gaps and x != x:
+            continue
+        if metric == COSINE:
+            total, length = multiply_add(w, x, total), multiply_add(w, w, length)
+        else:
+            total = add_term(total, x - w, metric)
+    return total, length
 
 
 @kernel
@@ -79,35 +115,29 @@ def present_rows(
 ) -> None:
     """Learn from each row in turn. Cells that are missing neither count nor teach."""
     groups, columns, lanes = len(weights), rows.shape[1], lane_count(weights)
-    winner = NOBODY
+    winner, cells = NOBODY, columns
     for step in range(len(rows) + 1):
         taught, measured = max(step - 1, 0), min(step, len(rows) - 1)
-        cells, squared = 0, 0.0
+        whole, cells, squared = cells == columns, 0, 0.0
         for column in range(columns):
             cells += rows[measured, column] == rows[measured, column]
         for column in range(columns if metric == COSINE else 0):
             x = rows[measured, column]
             squared += x * x if x == x else 0.0
 
-        least = filled(weights, math.inf)
+        least, plain = filled(weights, math.inf), metric == EUCLIDEAN and whole and cells == columns
         for group in range(groups):
-            pull = total = length = filled(weights, 0)
+            pull = filled(weights, 0)
             if winner != NOBODY:
                 pull = influence(places, group * lanes, winner, radii[taught], bubble)
             if step > 0:
                 store(work.neighbourhood, group * lanes, pull)
             pull *= rates[taught]
-            for column in range(columns):
-                at = (group * columns + column) * lanes
-                w, x = load(weights, at), rows[taught, column]
-                if x == x:
-                    w = multiply_add(pull, x - w, w)
-                    store(weights, at, w)
-                x = rows[measured, column]
-                if x == x and metric == COSINE:
-                    total, length = multiply_add(w, x, total), multiply_add(w, w, length)
-                elif x == x:
-                    total = add_term(total, x - w, metric)
+            both = weights, group, pull, rows, taught, measured
+            if plain:
+                total, length = pull_and_measure(*both, EUCLIDEAN, False)
+            else:
+                total, length = pull_and_measure(*both, metric, True)
             if metric == COSINE:
                 total = where(length == 0, 1, 1 - total / (math.sqrt(length) * math.sqrt(squared)))
             total = where(load(places.node, group * lanes) < math.inf, total, math.inf)
@@ -121,7 +151,7 @@ def present_rows(
         if cells == 0 or not error < math.inf:
             winner, work.errors[step] = NOBODY, math.nan
         else:
-            winner = first_nearest(work.distances, error, places, metric)
+            winner = first_nearest(work.distances, error, metric)
             scaled = error if metric == COSINE else error * columns / cells
             work.errors[step] = scaled if metric in (COSINE, MANHATTAN) else math.sqrt(scaled)
         work.winners[step] = winner

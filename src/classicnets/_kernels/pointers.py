@@ -1,11 +1,11 @@
-"""Ways into an array that count no references, for loops in which the counting would dominate.
+"""Ways into an array that cost nothing, for loops in which slicing would dominate.
 
-Numba counts a reference, atomically, for each array that a kernel slices or hands on. None of
-these keep their array alive or check its bounds, so they must not leave the kernel that made them.
+They check no bounds and keep no array alive, so they must not leave the kernel that made them.
 """
 
 from typing import Any, TypeAlias
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -48,18 +48,17 @@ def span(_: Any, cells: Any, first: Any, count: Any) -> Any:
 
 
 @intrinsic
-def borrowed(_: Any, arrays: Any) -> Any:
-    """The same tuple, with arrays that have no owner to count for."""
+def prefetch(_: Any, cells: Any, place: Any) -> Any:
+    """Start to bring the number at this place into the cache. Any place is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (whole,) = arguments
-        for place, kind in enumerate(arrays):
-            if isinstance(kind, types.Array):
-                array = context.make_array(kind)(
-                    context, builder, builder.extract_value(whole, place)
-                )
-                array.meminfo = cgutils.get_null_value(array.meminfo.type)
-                whole = builder.insert_value(whole, array._getvalue(), place)
-        return whole
+        cell, whole = (
+            builder.bitcast(_address(context, builder, cells, *arguments), cgutils.voidptr_t),
+            ir.IntType(32),
+        )
+        kind = ir.FunctionType(ir.VoidType(), [cell.type, whole, whole, whole])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [cell, whole(0), whole(3), whole(1)])  # to read, to keep, data
+        return context.get_dummy_value()
 
-    return arrays(arrays), emit
+    return types.void(cells, types.intp), emit

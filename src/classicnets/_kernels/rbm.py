@@ -53,7 +53,7 @@ class Phases(NamedTuple):
     pull: Matrix
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, allocates=True)
 def contrastive_divergence(
     rows: Matrix,
     order: Indices,
@@ -132,7 +132,7 @@ def _go_up(visible: Matrix, machine: Machine, skip_zeros: bool, nets: Matrix, on
             on[row, j] = sigmoid(nets[row, j])
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, allocates=True)
 def _add_product(left: Matrix, right: Matrix, skip_zeros: bool, out: Matrix) -> None:
     """out += left @ right. Where most of `left` is zero, passing those by beats BLAS."""
     if not skip_zeros:

@@ -250,7 +250,7 @@ def measure(roads: Roads, cities: Indices) -> float:
     return length
 
 
-@kernel
+@kernel(allocates=True)
 def choose_neighbours(roads: Roads, candidates: Indices, lengths: Matrix) -> None:
     """Fill in each city's neighbours, nearest first, from candidates that are in that order.
 

@@ -8,7 +8,7 @@ from classicnets._kernels.ties import is_tie, tie_width
 from classicnets._types import Matrix
 
 
-@kernel
+@kernel(allocates=True)
 def activate_rows(code: int, nets: Matrix, sizes: Matrix, activations: Matrix) -> None:
     """f(net) for each row. A threshold unit's net becomes 0 if, beside its `sizes`, it ties."""
     slopes = np.empty(nets.shape[1])

@@ -1,5 +1,6 @@
 """The `classicnets` command. Each command's file imports what it needs when it runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -61,4 +62,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> NoReturn:
     """The console script."""
-    sys.exit(run())
+    # Importing makes millions of objects that live to the end. Looking through them for cycles,
+    # again and again and then once more on the way out, would be a third of a short run.
+    gc.set_threshold(200_000)
+    status = run()
+    gc.freeze()
+    sys.exit(status)

@@ -44,7 +44,8 @@ def turns(
     for run in cut(len(epochs), max(1, length // n_rows)):  # short epochs go several at a time
         order = np.tile(np.arange(n_rows), (len(epochs[run]), 1))
         if generator is not None:
-            generator.permuted(order, axis=1, out=order)
+            for epoch in order:
+                generator.shuffle(epoch)
         for piece in cut(order.size, length):
             first = epochs[run].start * n_rows + piece.start
             done = (run.start + piece.stop / n_rows) / len(epochs)
@@ -56,16 +57,20 @@ class EpochMeans:
 
     def __init__(self, history: list[float]) -> None:
         self.history = history
-        self.waiting: list[Vector] = []
+        self.total, self.count = 0.0, 0
 
     def add(self, turn: Turn, errors: Vector) -> None:
         """Count these errors. NaN stands for a row that had no winner."""
-        self.waiting.append(errors)
+        by_epoch = errors.reshape(-1, min(len(errors), turn.per_epoch))
+        counted = by_epoch == by_epoch
+        # One running sum, row by row, so that the cuts do not change its rounding.
+        terms = np.where(counted, by_epoch, 0)
+        terms[0, 0] += self.total
+        sums, counts = terms.cumsum(axis=1)[:, -1], counted.sum(axis=1) + self.count
+        self.total, self.count = sums[-1], counts[-1]
         if (turn.first + len(errors)) % turn.per_epoch == 0:
-            by_epoch = np.concatenate(self.waiting).reshape(-1, turn.per_epoch)
-            counts = np.maximum(np.count_nonzero(~np.isnan(by_epoch), axis=1), 1)
-            self.history += (np.nansum(by_epoch, axis=1) / counts).tolist()
-            self.waiting.clear()
+            self.history += (sums / np.maximum(counts, 1)).tolist()
+            self.total, self.count = 0.0, 0
 
 
 def online_epochs(epochs: int | None, n_rows: int, n_units: int) -> int:

@@ -16,7 +16,6 @@ from classicnets._core.checks import check_choice, read_only
 from classicnets._core.cluster import SpreadRows
 from classicnets._core.threads import cut, map_blocks, stream_blocks
 from classicnets._kernels import nearest
-from classicnets._kernels.lanes import aligned_zeros, lanes_for
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.competitive.device import DeviceRows
 from classicnets.competitive.examples import Examples
@@ -154,7 +153,7 @@ class Search:
             return self.reduce(examples.part(block), found.part(block))
 
         blocks = self._blocks(len(examples.rows))
-        running = accumulate(stream_blocks(reduce, blocks, self.n_jobs), Totals.plus)
+        running = accumulate(stream_blocks(reduce, blocks, self.n_jobs, blas=False), Totals.plus)
         return zip((block.stop / len(examples.rows) for block in blocks), running, strict=True)
 
     def _reduce_piece(self, gaps: bool, rows: Matrix) -> Totals:
@@ -167,7 +166,7 @@ class Search:
         return alone
 
     def _each_block(self, rows: Matrix, work: Callable[[slice], None]) -> None:
-        map_blocks(work, self._blocks(len(rows)), self.n_jobs)
+        map_blocks(work, self._blocks(len(rows)), self.n_jobs, blas=False)
 
     def _blocks(self, n_rows: int) -> list[slice]:
         """Equal blocks, a power of two of them so that they share out evenly."""
@@ -191,7 +190,6 @@ class Search:
             read_only(rows),
             read_only(self.prototypes),
             self.metric,
-            aligned_zeros((3, columns, lanes_for(dtype)), dtype),
             *found,
             np.empty(0, np.intp) if runners_up is None else runners_up,
             np.empty((0, 0), dtype) if table is None else table,

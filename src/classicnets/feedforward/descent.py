@@ -155,8 +155,10 @@ class Descent(Solver):
             if rate is not None:
                 kernels.change_weights(net, rule, rate, update, part, threads)
 
-        map_blocks(pass_rows, cut(len(rows), 8 * -(-len(rows) // (8 * threads))), threads)
-        map_blocks(tend_weights, range(threads), threads)
+        map_blocks(
+            pass_rows, cut(len(rows), 8 * -(-len(rows) // (8 * threads))), threads, blas=False
+        )
+        map_blocks(tend_weights, range(threads), threads, blas=False)
 
     def _work(self) -> BackpropWork:
         flat, net, rule = self.net, self.net.net, self.rule

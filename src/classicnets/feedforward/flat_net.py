@@ -142,10 +142,7 @@ class FlatNet:
             own = self if block.start == 0 else self.twin()
             kernels.read_out(own.net, X, np.arange(block.start, block.stop), outputs)
 
-        if len(blocks) == 1:
-            answer(blocks[0])
-        else:
-            map_blocks(answer, blocks, n_jobs)
+        map_blocks(answer, blocks, n_jobs, blas=False)
         return outputs
 
     def layers(self, X: Matrix) -> list[LayerValues]:

@@ -21,13 +21,13 @@ class Run(NamedTuple):
 
 def work_from(weights: Matrix, biases: Vector, dtype: Any) -> PerceptronWork:
     """Empty buffers, and copies of these weights: one to train, and one for the pocket."""
-    net, target, activation, error, bias_change = np.zeros((5, len(biases)), dtype)
+    net, target, activation, error, bias_change, pocket_net = np.zeros((6, len(biases)), dtype)
     tally = np.zeros(POCKET_MISTAKES + 1)
     tally[POCKET_MISTAKES] = np.inf
     copies = [np.array(part, dtype, order="C") for part in (weights, biases) * 2]
     change = np.zeros(weights.shape, dtype)
     return PerceptronWork._make(
-        [net, target, activation, error, change, bias_change, *copies, tally]
+        [net, target, activation, error, change, bias_change, *copies, pocket_net, tally]
     )
 
 

@@ -97,7 +97,7 @@ class Cooling(ABC, Generic[Chain, Result]):
             temperatures = np.ascontiguousarray(self.schedule.at(progress), np.float64)
             for moves in cut(size, stride or size):
                 sweep = partial(self._advance, temperatures, moves)
-                traces = map_blocks(sweep, self.chains, self.n_jobs)
+                traces = map_blocks(sweep, self.chains, self.n_jobs, blas=False)
                 count, reached = min(map(len, traces)), any(map(self._has_arrived, self.chains))
                 epoch, last = self.sweeps_done + count - 1, moves.stop - 1
                 if moves.stop == size or reached:

@@ -121,6 +121,7 @@ class HammingNet(Memory):
             lambda block: nearest_exemplars(tiles, _pack(given.on[block]), keys[block]),
             cut(len(keys), max(32, WORDS_PER_BLOCK // tiles.size)),
             self.n_jobs,
+            blas=False,
         )
         return np.asarray(keys % 2**INDEX_BITS)
 
