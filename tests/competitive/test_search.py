@@ -86,3 +86,20 @@ def test_prototypes_of_one_direction_tie_under_the_cosine(dtype):
     for row in np.random.default_rng(0).integers(1, 10, (50, 3)):
         prototypes = np.outer([0.1, 0.3, 0.7, 1, 1.1], row).astype(dtype)
         assert not Search(prototypes, "cosine").match(prototypes).winners.any()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("offset", [0, 1e4])
+def test_the_shortlist_on_wide_rows_never_drops_the_winner(dtype, offset):
+    rng = np.random.default_rng(0)
+    # Far-apart clumps, within which products cancel to nothing; and some prototypes twice over.
+    clumps = offset + 300 * rng.normal(size=(4, 70))
+    rows, prototypes = (dtype(rng.choice(clumps, n) + rng.normal(size=(n, 70))) for n in (999, 125))
+    prototypes[100:] = prototypes[:25]
+    search = Search(prototypes)
+    assert search._bounds is not None
+    for gap in (rows[5, 5], np.nan):
+        rows[5, 5] = gap
+        expected = brute_force(rows, prototypes, "euclidean")
+        np.testing.assert_array_equal(search.match(rows).winners, expected.argmin(1))
+        np.testing.assert_allclose(search.match(rows).distances, expected.min(1), rtol=1e-6)

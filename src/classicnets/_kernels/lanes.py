@@ -327,14 +327,20 @@ def lowest(typing: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def first_true(typing: Any, comparison: Any) -> Any:
-    """The first lane in which a comparison holds, or the number of lanes if there is none."""
+def true_lanes(typing: Any, comparison: Any) -> Any:
+    """A whole number with a bit set for each lane in which a comparison holds."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = builder.bitcast(values[0], ir.IntType(comparison.count))
-        return builder.zext(builder.cttz(bits, cgutils.false_bit), cgutils.intp_t)
+        return builder.zext(bits, cgutils.intp_t)
 
     return types.intp(comparison), emit
+
+
+@intrinsic
+def first_lane(typing: Any, bits: Any) -> Any:
+    """The first of some `true_lanes`, or 64 if there is none."""
+    return types.intp(types.intp), lambda _, code, __, values: code.cttz(*values, cgutils.false_bit)
 
 
 @intrinsic

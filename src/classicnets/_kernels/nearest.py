@@ -70,9 +70,18 @@ def partial_chord(squared: Lanes, kept: Lanes) -> Lanes:
     return where(length == 0, 2, where(chord < 0, 0, chord))
 
 
-@kernel(inline=True)
-def fill_tile(rows: Matrix, first: int, metric: int, tile: Matrix) -> Lanes:
-    """Turn rows on their side, with gaps as 0. Gives each row's number of usable cells."""
+@kernel(allocates=True)
+def aligned_tile(rows: Matrix, planes: int, length: int) -> Matrix:
+    """Zeros indexed [plane][place][lane], which begin on a cache line."""
+    size = planes * length * lane_count(rows)
+    room = np.zeros(size + 16, rows.dtype)
+    skip = -np.intp(room.ctypes.data) % 64 // room.itemsize
+    return room[skip : skip + size].reshape(planes, length, lane_count(rows))
+
+
+@kernel
+def turn_rows(rows: Matrix, first: int, tile: Matrix) -> None:
+    """Put a row in each lane of the tile's cells. Past the end, the last row repeats."""
     columns, lanes = rows.shape[1], lane_count(tile)
     if columns > 2 and first + lanes <= len(rows):
         for lane in range(0, lanes, lanes // 2):
@@ -84,6 +93,13 @@ def fill_tile(rows: Matrix, first: int, metric: int, tile: Matrix) -> Lanes:
             row = np.uintp(min(first + lane, len(rows) - 1))
             for column in range(columns):
                 tile[CELLS, column, lane] = rows[row, column]
+
+
+@kernel(inline=True)
+def fill_tile(rows: Matrix, first: int, metric: int, tile: Matrix) -> Lanes:
+    """Turn rows on their side, with gaps as 0. Gives each row's number of usable cells."""
+    columns, lanes = rows.shape[1], lane_count(tile)
+    turn_rows(rows, first, tile)
     check = filled(tile, 0)
     for column in range(columns):
         check += load(tile, column * lanes)
@@ -138,9 +154,7 @@ def find_nearest(
     aimless = False  # A zero prototype has no direction, and needs the general formula.
     for unit in range(count if metric == COSINE else 0):
         aimless = aimless or not prototypes[unit].any()
-    out, room = np.empty((3, lanes), rows.dtype), np.zeros((3 * columns + 1) * lanes, rows.dtype)
-    skip = -np.intp(room.ctypes.data) % 64 // room.itemsize  # to the start of a cache line
-    tile = room[skip : skip + 3 * columns * lanes].reshape(3, columns, lanes)
+    out, tile = np.empty((3, lanes), rows.dtype), aligned_tile(rows, np.intp(3), columns)
     for first in range(0, len(rows), lanes):
         size = min(lanes, len(rows) - first)
         share = fill_tile(rows, first, metric, tile) / columns

@@ -13,12 +13,13 @@ from classicnets._kernels.jit import kernel
 from classicnets._kernels.lanes import (
     Lanes,
     filled,
-    first_true,
+    first_lane,
     lane_count,
     load,
     lowest,
     multiply_add,
     store,
+    true_lanes,
     where,
 )
 from classicnets._kernels.nearest import COSINE, EUCLIDEAN, MANHATTAN, NOBODY, add_term
@@ -65,7 +66,7 @@ def first_nearest(distances: Vector, least: float, metric: int) -> int:
     size = filled(distances, 1 if metric == COSINE else least)
     bar, lanes, winner = multiply_add(size, tie_width(distances), least), lane_count(distances), 0
     for first in range(len(distances) - lanes, -1, -lanes):
-        lane = first_true(load(distances, first) <= bar)
+        lane = first_lane(true_lanes(load(distances, first) <= bar))
         winner += (lane < lanes) * (first + lane - winner)  # A branch here would be a coin toss.
     return winner
 

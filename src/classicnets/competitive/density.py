@@ -42,9 +42,9 @@ def find_bridges(
     merge those groups and deal again. If none is, the two hands can be settled apart.
     """
     generator = np.random.default_rng(0)
-    waiting = [(np.arange(len(points)), groups)]
+    waiting = [(np.arange(len(points)), groups, False)]
     while waiting:
-        members, names = waiting.pop()
+        members, names, merging = waiting.pop()
         kinds, local = np.unique(names, return_inverse=True)
         if len(kinds) < 2:
             continue
@@ -52,7 +52,13 @@ def find_bridges(
             pairs = names[close_pairs(points[members], metric, reach)]
             yield pairs[:, pairs[0] != pairs[1]]
             continue
-        hand = (generator.permutation(len(kinds)) % 2 == 0)[local]
+        if merging:
+            hand = (generator.permutation(len(kinds)) % 2 == 0)[local]
+        else:  # Half the points to each hand, so that a large group is soon alone, and done with.
+            sizes = np.bincount(local)
+            largest = np.argsort(-sizes, kind="stable")
+            count = np.searchsorted(sizes[largest].cumsum(), len(members) / 2) + 1
+            hand = np.isin(local, largest[: min(count, len(kinds) - 1)], kind="table")
         fewer, more = sorted((np.flatnonzero(hand), np.flatnonzero(~hand)), key=len)
         near, links = Neighbours.of(points[members[fewer]], metric, n_jobs), []
         for piece in cut(len(more), near.rows_per_piece(1)):
@@ -63,9 +69,9 @@ def find_bridges(
         if pairs.size:
             merged = components(len(kinds), *pairs)
             leaders = kinds[np.unique(merged, return_index=True)[1]]
-            waiting.append((members, leaders[merged][local]))
+            waiting.append((members, leaders[merged][local], True))
         else:
-            waiting += [(members[side], names[side]) for side in (fewer, more)]
+            waiting += [(members[side], names[side], False) for side in (fewer, more)]
 
 
 def knee(curve: Vector) -> float:

@@ -69,7 +69,7 @@ class _Tree(Neighbours):
 
     def __init__(self, points: Matrix, norm: int, n_jobs: int | None) -> None:
         self.points, self.norm, self.n_jobs = points, norm, n_jobs
-        self.tree = KDTree(points, leafsize=32, balanced_tree=False)
+        self.tree = KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
         self.order = self.tree.indices
 
     def _ask(self, rows: Matrix, count: int, reach: float) -> Near:

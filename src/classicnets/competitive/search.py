@@ -6,7 +6,7 @@ Everything works in blocks of rows, so memory never grows with rows x prototypes
 import copy
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +16,7 @@ from classicnets._core.checks import check_choice, read_only
 from classicnets._core.cluster import SpreadRows
 from classicnets._core.threads import cut, map_blocks, stream_blocks
 from classicnets._kernels import nearest
+from classicnets._kernels.shortlist import GROUP, Bounds, find_by_products
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.competitive.device import DeviceRows
 from classicnets.competitive.examples import Examples
@@ -24,6 +25,7 @@ METRICS = {"euclidean": nearest.EUCLIDEAN, "manhattan": nearest.MANHATTAN, "cosi
 NOBODY = nearest.NOBODY
 TERMS_PER_BLOCK = 200_000_000  # a few milliseconds
 TERMS_WORTH_A_THREAD = 8_000_000
+ROWS_WORTH_BOUNDS = 256
 CELLS_PER_BLOCK = 2**21  # A block of a mapped file is copied.
 
 
@@ -165,6 +167,33 @@ class Search:
         alone.n_jobs = 1
         return alone
 
+    @cached_property
+    def _bounds(self) -> Bounds | None:
+        """What `find_by_products` needs, where there is enough arithmetic for it to save."""
+        (units, columns), dtype = self.prototypes.shape, self.prototypes.dtype
+        if (
+            self.metric != nearest.EUCLIDEAN
+            or columns < 24
+            or units < 32
+            or units * columns < 8_000
+        ):
+            return None
+        padded = units + -units % GROUP
+        negated, (floors, margins) = (
+            np.zeros((padded, columns), dtype),
+            np.zeros((2, padded), dtype),
+        )
+        with np.errstate(over="ignore", invalid="ignore"):
+            middle = self.prototypes.mean(axis=0)
+            np.subtract(middle, self.prototypes, out=negated[:units])
+            squares = np.einsum("uc,uc->u", negated, negated, dtype=float)
+        if not squares.max() < np.finfo(dtype).max / 16:
+            return None
+        rounding = float((columns + 32) * np.finfo(dtype).eps / 2) + 2.0**-38  # ties included
+        floors[:], margins[:] = squares * (0.5 - rounding), squares * 2 * rounding
+        by_group = np.ascontiguousarray(negated.reshape(-1, GROUP, columns).transpose(0, 2, 1))
+        return Bounds(middle, by_group, floors, margins, rounding)
+
     def _each_block(self, rows: Matrix, work: Callable[[slice], None]) -> None:
         map_blocks(work, self._blocks(len(rows)), self.n_jobs, blas=False)
 
@@ -186,9 +215,13 @@ class Search:
         dtype, columns = self.prototypes.dtype, self.prototypes.shape[1]
         if rows.shape[1:] != (columns,) or rows.dtype != dtype:
             raise ValueError(f"Expected {columns} {dtype} columns, not {rows.dtype} {rows.shape}.")
+        plain = runners_up is None and table is None and len(rows) >= ROWS_WORTH_BOUNDS
+        given = read_only(rows), read_only(self.prototypes)
+        if plain and self._bounds is not None and find_by_products(*given, self._bounds, *found):
+            _finite(found)
+            return
         nearest.find_nearest(
-            read_only(rows),
-            read_only(self.prototypes),
+            *given,
             self.metric,
             *found,
             np.empty(0, np.intp) if runners_up is None else runners_up,
