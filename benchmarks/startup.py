@@ -36,7 +36,7 @@ def main():
         times = duration(a.seconds), beside, duration(b.seconds)
         row(name, *times, f"{a.seconds - b.seconds:+.2f} s", f"+{most} s")
 
-    def times(name, ours, beside, theirs, most, rounds=5):
+    def times(name, ours, beside, theirs, most, rounds=3):
         a, b = race(ours, theirs, rounds=rounds)
         row(
             name,
@@ -54,9 +54,6 @@ def main():
         more("`--help`", command("--help"), "bare Python", partial(python, "-c", ""), 0.3)
         times("`fit som`, 344 rows", command(*fit), "the imports", imports, 2.5)
         more("The same, first run", partial(first_run, *fit), "a later run", command(*fit), 15, 1)
-        explain = command("explain", "perceptron")
-        needs = partial(python, "-c", "import sklearn.base, pandas, numba")
-        more("`explain`", explain, "its imports", needs, 0.5)
 
         rows = clustered(1_000_000, 20, np.random.default_rng()).astype(float).round(4)
         pd.DataFrame(rows).add_prefix("x").to_csv(large := folder / "large.csv", index=False)

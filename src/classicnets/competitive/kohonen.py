@@ -208,6 +208,9 @@ class KohonenLayer(Prototypes):
 
 def unit_length(rows: Matrix, name: str) -> Matrix:
     """Each row divided by the length of the cells that it has."""
+    squared = np.einsum("rc,rc->r", rows, rows)
+    if squared.min() > 1e-30 and squared.max() < 1e30:
+        return np.asarray(rows / np.sqrt(squared)[:, None])
     largest = np.fmax.reduce(np.abs(rows), axis=1, keepdims=True)
     if (largest == 0).any():
         raise ValueError(

@@ -136,7 +136,7 @@ class FlatNet:
         """The output layer's activations for each row of `X`."""
         X, outputs = self._fitting(X), np.zeros((len(X), self.sizes[-1]), self.vector.dtype)
 
-        blocks = cut(len(X), max(piece_length(self.n_weights), 8))
+        blocks = cut(len(X), min(max(piece_length(4 * self.n_weights), 8), 2**14))
 
         def answer(block: slice) -> None:
             own = self if block.start == 0 else self.twin()
