@@ -1,5 +1,7 @@
 """The method that every benchmark shares."""
 
+import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -38,6 +40,18 @@ def race(*contenders, rounds=5):
         Timing(median(own), median(own / times[0]), result)
         for own, result in zip(times, results, strict=True)
     ]
+
+
+def measure(*arguments):
+    """The seconds and the peak resident megabytes of one command."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "classicnets", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        messages = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(messages.decode())
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 977)
 
 
 def against(ratio, target):

@@ -2,17 +2,14 @@
 
 import math
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks._data import sizes, table_of
-from benchmarks._timing import table
+from benchmarks._timing import measure, table
 
 CLASSES, NUMBERS = ("--target", "grade", "--ignore", "amount"), ("--target", "amount")
 FITS = {
@@ -27,18 +24,6 @@ FITS = {
     "delta": NUMBERS,
     "elman": NUMBERS,
 }
-
-
-def measure(*arguments):
-    """Seconds, and the peak of resident memory in megabytes."""
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    command = [sys.executable, "-m", "classicnets", *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=quiet, stderr=quiet).pid, 0)
-    if status:
-        sys.exit(f"This failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
 
 
 def main():
@@ -77,11 +62,9 @@ def main():
                 counts,
                 [("predict", out / "model.safetensors", f) for f in files],
             )
-        report(
-            "export mlp",
-            counts,
-            [("export", folder / "mlp/model.safetensors", folder / "x.onnx")] * 3,
-        )
+        if "mlp".startswith(only):
+            export = "export", folder / "mlp" / "model.safetensors", folder / "mlp.onnx"
+            row("`export`", "", "{:.1f} s, {:.0f} MB".format(*measure(*export)), "", "", "")
 
         counts = sizes(1_000, rng)
         for count, file in zip(counts, files, strict=True):

@@ -28,7 +28,7 @@ def main(names=("perceptron", "backprop", "som", "hopfield", "annealing", "rbm")
         jobs["a page"] = [names[0], "--format", "html"], FOR_A_PAGE
         for job, (arguments, more) in jobs.items():
             imports = partial(python, "-c", f"import {DEPENDENCIES}{more}")
-            ours, theirs = race(partial(explain, *arguments), imports, rounds=3rounds)
+            ours, theirs = race(partial(explain, *arguments), imports, rounds=rounds)
             beyond = ours.seconds - theirs.seconds
             verdict = (
                 f"{duration(beyond)} ({'meets' if beyond <= TARGET_SECONDS else 'MISSES'} 0.5 s)"

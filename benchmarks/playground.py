@@ -2,7 +2,8 @@
 
 import http.client
 import json
-import threading
+import subprocess
+import sys
 import time
 from urllib.parse import urlsplit
 
@@ -10,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks._timing import duration, table
-from classicnets.playground.server import Server
 
 TARGET_SECONDS = 0.05
 
@@ -86,9 +86,16 @@ def answers(page, order, steps, requests):
 
 
 def main(requests=40):
-    server = Server(0)
-    threading.Thread(target=server.start, daemon=True).start()
-    page, order = Page(server.url), {}
+    command = [sys.executable, "-m", "classicnets", "playground", "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            each_page(Page(server.stdout.readline().decode().strip()), requests)
+        finally:
+            server.terminate()
+
+
+def each_page(page, requests):
+    order = {}
     row = table(
         "The playground's answers",
         *("Page", "Start", "One step, median", "One step, slowest", "Within 50 ms"),
@@ -106,4 +113,3 @@ def main(requests=40):
             *map(duration, (np.median(frames), max(frames))),
             f"{taken / sum(frames):,.0f}",
         )
-    server.should_exit = True

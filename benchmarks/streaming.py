@@ -3,17 +3,13 @@
 Needs pyarrow, and about 10 GB of disk under the current folder.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks._timing import duration, table
+from benchmarks._timing import duration, measure, table
 
 COLUMNS, ROWS_AT_ONCE, MOST_MEGABYTES = 16, 250_000, 1000
 FITS = {"som": ["--shape", "20x20"], "kmeans": ["--clusters", "8"]}
@@ -32,18 +28,6 @@ def write(path, rows):
         for start in range(0, rows, ROWS_AT_ONCE):
             block = random.normal(random.choice(centres, min(ROWS_AT_ONCE, rows - start)))
             writer.write_table(pa.table(list(block.round(4).T), schema=schema))
-
-
-def measure(*arguments):
-    """The seconds and the peak resident megabytes of one command."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "classicnets", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        messages = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(messages.decode())
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 977)
 
 
 def main(rows=20_000_000):

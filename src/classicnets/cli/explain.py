@@ -108,11 +108,11 @@ def _show(
         return
     _write(_formatted(key, format, steps, blank), out)
     if format == "csv":  # A CSV file has no place for them.
-        from classicnets.lessons.sheet import printable
+        from classicnets.lessons.sheet import one_line
 
         sheet = key.sheet((), blank)
         notes = [*(f"{name}: {fact}" for name, fact in sheet.facts.items()), sheet.conclusion]
-        print(*map(printable, filter(None, notes)), sep="\n", file=sys.stderr)
+        print(*map(one_line, filter(None, notes)), sep="\n", file=sys.stderr)
 
 
 def _formatted(key: "Explanation", format: Format, steps: "Steps", blank: bool) -> str:

@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
 from classicnets.lessons.numbers import MOST_DECIMALS
-from classicnets.lessons.sheet import Table, printable
+from classicnets.lessons.sheet import Table, one_line
 from classicnets.tables.cells import fold, spell, unguard
 
 SPELLINGS = {
@@ -118,7 +118,7 @@ def count_names(rows: Iterable[Sequence[str]], tables: Mapping[str, Table]) -> i
 
 
 def _key(name: str) -> str:
-    key = re.sub(r"[\s_]", "", fold(printable(name))).replace("′", "'").replace("’", "'")
+    key = re.sub(r"[\s_]", "", fold(one_line(name))).replace("′", "'").replace("’", "'")
     return re.sub("|".join(SPELLINGS), lambda found: SPELLINGS[found[0]], key)
 
 

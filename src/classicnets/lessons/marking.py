@@ -10,7 +10,7 @@ from classicnets.lessons.lesson import counted
 from classicnets.lessons.numbers import spell
 from classicnets.lessons.rounding import Rounding
 from classicnets.lessons.rows import Line, Row
-from classicnets.lessons.sheet import printable
+from classicnets.lessons.sheet import one_line
 from classicnets.lessons.slips import slips_behind
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Mark:
     @property
     def summary(self) -> str:
         if self.fault:
-            return printable(self.fault)
+            return one_line(self.fault)
         if self.checked == self.asked:
             return f"Right: all {counted(self.asked, 'answer')}."
         return f"Right as far as it goes: the sheet has {self.checked:,} of {self.asked:,} answers."
@@ -59,7 +59,7 @@ class Mark:
     def __str__(self) -> str:
         working = [f"  {line}" for line in self.working]
         blocks = [self.summary], working, [self.cause] * bool(self.cause), self.notes
-        return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
+        return "\n\n".join("\n".join(map(one_line, block)) for block in blocks if block)
 
 
 def mark(key: "Explanation", rows: Iterable[Sequence[Any]]) -> Mark:
@@ -170,7 +170,7 @@ def _check_has_answers(key: "Explanation", answers: Answers) -> None:
     if not any(asked for _, asked in _on_sheet(key, answers).values()):
         names = ", ".join(name for table in key.tables.values() for name in table.columns)
         raise ValueError(
-            f"No line names the columns of answers. They are among: {printable(names)[:400]}. "
+            f"No line names the columns of answers. They are among: {one_line(names)[:400]}. "
             "--blank writes a sheet to fill in."
         )
 

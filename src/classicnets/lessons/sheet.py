@@ -17,7 +17,7 @@ GAP = 2  # characters between columns
 ROOM_TO_WRITE = 6  # characters in a cell that is left blank
 
 
-def printable(text: str) -> str:
+def one_line(text: str) -> str:
     """One line, with no character that would steer a terminal or turn the text around."""
     if text.isprintable():
         return text
@@ -139,7 +139,7 @@ class Sheet:
     def _column(self, table: Table, name: str, sample: Line) -> Column:
         lines = [cells.get(name) for cells in table.cells]
         lines = [None if self.blank and line and line.is_asked else line for line in lines]
-        texts = [printable(spell(line.value, self.decimals)) if line else "" for line in lines]
+        texts = [one_line(spell(line.value, self.decimals)) if line else "" for line in lines]
         is_text = isinstance(sample.value, str)
         tails = ["" if is_text else "".join(text.partition(".")[1:]) for text in texts]
         longest = ".".ljust(max(map(len, tails)), "0") if any(tails) else ""
@@ -149,7 +149,7 @@ class Sheet:
         ]
         least = ROOM_TO_WRITE if self.blank and sample.is_asked else 0
         width = max(least, cell_len(name), *(cell_len(c.text + c.padding) for c in cells))
-        return Column(printable(name), sample.group, sample.role, is_text, cells, width)
+        return Column(one_line(name), sample.group, sample.role, is_text, cells, width)
 
 
 def _grouping(column: Column) -> tuple[str, bool]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from classicnets.lessons.answers import count_names
 from classicnets.lessons.explanation import Explanation
 from classicnets.lessons.marking import Mark
-from classicnets.lessons.sheet import printable
+from classicnets.lessons.sheet import one_line
 from classicnets.tables.delimited import Text, read_text
 from classicnets.tables.table import Options
 from classicnets.tables.writing import guard
@@ -26,7 +26,7 @@ def mark_file(key: Explanation, path: Path) -> Mark:
     try:
         return key.check(rows)
     except ValueError as error:
-        raise ValueError(printable(f"{path.name}: {error}")) from error
+        raise ValueError(one_line(f"{path.name}: {error}")) from error
 
 
 class ClassMarks(NamedTuple):
@@ -49,7 +49,7 @@ class ClassMarks(NamedTuple):
                     "wrong" if not mark else "right" if mark.checked == mark.asked else "partial"
                 )
                 cells = [name, verdict, str(mark.checked), str(mark.asked), mark.fault, mark.cause]
-            writer.writerow(guard(printable(str(cell))) for cell in cells)
+            writer.writerow(guard(one_line(str(cell))) for cell in cells)
         return stream.getvalue()
 
     def __str__(self) -> str:
@@ -61,7 +61,7 @@ class ClassMarks(NamedTuple):
         partial = sum(mark.checked < mark.asked for mark in right)
         tally = f"Right: {len(right) - partial} of {len(self.marks)}."
         tally += f" Right as far as they go: {partial}." if partial else ""
-        return "\n".join([*map(printable, lines), "", tally])
+        return "\n".join([*map(one_line, lines), "", tally])
 
 
 def mark_class(key: Explanation, folder: Path, sheets: Iterable[Path]) -> ClassMarks:

@@ -12,7 +12,7 @@ from classicnets.formats.exercises.keys import Keys
 from classicnets.formats.exercises.syntax import parse
 from classicnets.lessons.explanation import LIMIT, Explanation
 from classicnets.lessons.numbers import DECIMALS, MOST_DECIMALS
-from classicnets.lessons.sheet import printable
+from classicnets.lessons.sheet import one_line
 from classicnets.tables.delimited import read_text
 from classicnets.tables.table import Options
 
@@ -45,7 +45,7 @@ class Exercise:
         try:
             return cls(path.name, parse(text))
         except ValueError as error:
-            raise ValueError(printable(f"{path.name}, {error}")) from error
+            raise ValueError(one_line(f"{path.name}, {error}")) from error
 
     @property
     def kind(self) -> str:
@@ -74,7 +74,7 @@ class Exercise:
             message = re.sub(
                 arguments, lambda found: f'"{KEYS_OF_ARGUMENTS[found[0]]}"', str(error)
             )
-            raise ValueError(printable(f"{self.name}: {message}")) from error
+            raise ValueError(one_line(f"{self.name}: {message}")) from error
         return explanation
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from classicnets.lessons.sheet import Sheet, printable
+from classicnets.lessons.sheet import Sheet, one_line
 from classicnets.plot.embedding import svg_source
 
 WIDTH = 100
@@ -30,5 +30,5 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters["printable"] = printable
+    pages.filters["one_line"] = one_line
     return pages.get_template("sheet.html")

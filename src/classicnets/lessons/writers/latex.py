@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from classicnets.lessons.rows import Row
-from classicnets.lessons.sheet import Band, Cell, Sheet, printable
+from classicnets.lessons.sheet import Band, Cell, Sheet, one_line
 
 ROWS_TOGETHER = 24  # so that a long table can go over the page
 WIDTH = 108  # characters of \small type across A4, between the margins
@@ -113,7 +113,7 @@ def _worked(sheet: Sheet, row: Row) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    return "".join(SIGNS.get(c, c) for c in unicodedata.normalize("NFC", printable(text)))
+    return "".join(SIGNS.get(c, c) for c in unicodedata.normalize("NFC", one_line(text)))
 
 
 def _is_latin(letter: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from classicnets.lessons.sheet import Band, Cell, Sheet, printable
+from classicnets.lessons.sheet import Band, Cell, Sheet, one_line
 
 WIDTH = 150
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#!@]|:(?=\S)|(?<=www)\.|^[-+]|(?<=^\d)[.)](?= )")
@@ -18,7 +18,7 @@ def to_markdown(sheet: Sheet, level: int = 2) -> str:
     blocks.append(_plain(sheet.conclusion))
     for row in sheet.worked:
         # Each line holds " = " or " ≈ ", so none can close the fence.
-        lines = "\n".join(map(printable, row.written(sheet.decimals)))
+        lines = "\n".join(map(one_line, row.written(sheet.decimals)))
         blocks += [f"**{sheet.heading(row)}, written out**", f"```text\n{lines}\n```"]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -37,4 +37,4 @@ def _cell(cell: Cell) -> str:
 
 
 def _plain(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(text))
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))

@@ -5,7 +5,7 @@ import io
 
 from classicnets.lessons.numbers import spell
 from classicnets.lessons.rows import Line
-from classicnets.lessons.sheet import Sheet, printable
+from classicnets.lessons.sheet import Sheet, one_line
 from classicnets.tables.writing import guard
 
 
@@ -15,7 +15,7 @@ def to_csv(sheet: Sheet) -> str:
     for index, table in enumerate(sheet.tables):
         if len(sheet.tables) > 1:
             writer.writerows([[], [table.title]][index == 0 :])
-        writer.writerow(guard(printable(name)) for name in table.columns)
+        writer.writerow(guard(one_line(name)) for name in table.columns)
         for cells in table.cells:
             writer.writerow(_cell(sheet, cells.get(name)) for name in table.columns)
     return stream.getvalue()

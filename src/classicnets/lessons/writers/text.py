@@ -7,18 +7,18 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from classicnets.lessons.rows import Row
-from classicnets.lessons.sheet import GAP, Band, Cell, Column, Sheet, printable
+from classicnets.lessons.sheet import GAP, Band, Cell, Column, Sheet, one_line
 
 QUIET, MOVED = "dim", "bold blue"
 
 
 def to_text(sheet: Sheet, width: int) -> Text:
-    blocks = [[Text(printable(sheet.title), "bold")], [*_facts(sheet, width)]]
+    blocks = [[Text(one_line(sheet.title), "bold")], [*_facts(sheet, width)]]
     for table in sheet.tables:
         for index, band in enumerate(sheet.bands(table, width)):
             titled = index == 0 and len(sheet.tables) > 1
             blocks.append([Text(table.title, "bold")] * titled + [*_band(band)])
-    blocks.append([*map(Text, textwrap.wrap(printable(sheet.conclusion), width))])
+    blocks.append([*map(Text, textwrap.wrap(one_line(sheet.conclusion), width))])
     blocks += [[*_worked(sheet, row)] for row in sheet.worked]
     return Text("\n\n").join(Text("\n").join(block) for block in blocks if block)
 
@@ -26,7 +26,7 @@ def to_text(sheet: Sheet, width: int) -> Text:
 def _facts(sheet: Sheet, width: int) -> Iterator[Text]:
     indent = max(map(len, sheet.facts), default=0) + GAP
     for name, fact in sheet.facts.items():
-        for index, line in enumerate(textwrap.wrap(printable(fact), max(width - indent, 20))):
+        for index, line in enumerate(textwrap.wrap(one_line(fact), max(width - indent, 20))):
             yield Text.assemble((("" if index else name).ljust(indent), QUIET), line)
 
 
@@ -72,8 +72,8 @@ def _fitted(text: str, column: Column, style: str) -> Text:
 
 def _worked(sheet: Sheet, row: Row) -> Iterator[Text]:
     yield Text(f"{sheet.heading(row)}, written out", "bold")
-    names = [printable(line.name) for line in row.workings]
+    names = [one_line(line.name) for line in row.workings]
     indent = max(map(cell_len, names), default=0) + GAP
     for name, line in zip(names, row.workings, strict=True):
         margin = " " * (indent - cell_len(name))
-        yield Text.assemble(margin, (name, "blue"), " ", printable(line.worked(sheet.decimals)))
+        yield Text.assemble(margin, (name, "blue"), " ", one_line(line.worked(sheet.decimals)))
