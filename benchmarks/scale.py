@@ -65,9 +65,9 @@ def cluster(rng):
             runs = (type(model)(**model.get_params()).steps(data) for data in (rows, spread))
             here, there = (partial(next, (s for s in run if s.work is not None)) for run in runs)
             threads, dask_ = race(here, there)
-            before = loopback_bytes()
-            there()
-            moved = f"{(loopback_bytes() - before) / 1e6:.2f} MB"
+            counts = [loopback_bytes()] + [there() and loopback_bytes() for _ in range(9)]
+            each = np.diff(counts) / 1e6
+            moved = f"{np.median(each):.2f} MB (at most {each.max():.2f})"
             row(
                 name,
                 duration(threads.seconds),

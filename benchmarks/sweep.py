@@ -10,6 +10,7 @@ import tempfile
 import timeit
 import tracemalloc
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -176,6 +177,24 @@ def by_option(name, case, rng, row):
     row(name, "; ".join(f"{label} {fit:.1f}, {many:.1f}" for label, (fit, many) in ratios.items()))
 
 
+def by_page(name, case, rng, row, folder):
+    """The first hundred worked steps and the report, for the models that have them."""
+    cells = []
+    for n_rows in sizes(case.usual, rng):
+        rows, y = examples(case.model, n_rows, 9, rng.integers(2**32))
+        frame = pd.DataFrame(rows).add_prefix("x").assign(**{} if y is None else {"y": y})
+        model = cn.TableModel(case.model).fit(frame, None if y is None else "y")
+        for work in (
+            partial(lambda *data: cn.explain(*data, limit=100).to_frame(), case.model, rows, y),
+            partial(cn.report, model, frame, folder / "report.html"),
+        ):
+            try:
+                cells.append(duration(seconds(work)))
+            except ValueError:
+                cells.append("refused")
+    row(name, " / ".join(cells[::2]), " / ".join(cells[1::2]))
+
+
 def main():
     warnings.simplefilter("ignore")
     rng, only = np.random.default_rng(), os.environ.get("ONLY", "")
@@ -188,6 +207,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for name, case in cases.items():
             by_size(name, case, rng, row, Path(folder) / "model")
+        row = table("On small, usual and ten-times tables", "Model", "`explain`", "`report`")
+        for name, case in cases.items():
+            by_page(name, case, rng, row, Path(folder))
     row = table("Options: the time to fit, and to predict, over the default's", "Model", "Ratios")
     for name, case in cases.items():
         by_option(name, case, rng, row)

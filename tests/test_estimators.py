@@ -1,12 +1,15 @@
 """One contract for every public model that learns from rows."""
 
 import inspect
+import multiprocessing
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import Parallel, delayed
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.datasets import load_iris
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -46,14 +49,19 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 IRIS = load_iris(as_frame=True)
 ROWS = IRIS.data / IRIS.data.max()
 
 
-def fit(model, rows=ROWS):
+def targets_for(model):
     if is_classifier(model):
-        return model.fit(rows, IRIS.target_names[IRIS.target])
-    return model.fit(rows, IRIS.target / 2 if is_regressor(model) else None)
+        return IRIS.target_names[IRIS.target]
+    return IRIS.target / 2 if is_regressor(model) else None
+
+
+def fit(model, rows=ROWS):
+    return model.fit(rows, targets_for(model))
 
 
 def answers(model, rows=ROWS):
@@ -81,6 +89,22 @@ def test_fits_on_several_threads_do_not_disturb_each_other(fitted):
     with ThreadPoolExecutor(3) as pool:
         for again in pool.map(fit, [clone(fitted) for _ in range(3)]):
             np.testing.assert_array_equal(answers(again), answers(fitted))
+
+
+def test_other_processes_give_the_same_model(fitted):
+    [spawned] = Parallel(2)([delayed(clone(fitted).fit)(ROWS, targets_for(fitted))])
+    np.testing.assert_array_equal(answers(spawned), answers(fitted))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_gives_the_same_model(fitted):
+    def refit():
+        np.testing.assert_array_equal(answers(fit(clone(fitted))), answers(fitted))
+
+    child = multiprocessing.get_context("fork").Process(target=refit, daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
 
 
 def test_the_input_is_left_untouched(fitted):
