@@ -154,7 +154,7 @@ def find_nearest(
     aimless = False  # A zero prototype has no direction, and needs the general formula.
     for unit in range(count if metric == COSINE else 0):
         aimless = aimless or not prototypes[unit].any()
-    out, tile = np.empty((3, lanes), rows.dtype), aligned_tile(rows, np.intp(3), columns)
+    out, tile = np.empty((3, lanes), rows.dtype), aligned_tile(rows, 3, columns)
     for first in range(0, len(rows), lanes):
         size = min(lanes, len(rows) - first)
         share = fill_tile(rows, first, metric, tile) / columns

@@ -106,7 +106,7 @@ def find_mistake(
             prefetch(X, coming * X.shape[1] + i)
         given = answer(X, row, weights, biases, fires_at_zero, nets)
         if given != classes[np.uintp(row)]:
-            return np.intp(place), given
+            return int(np.intp(place)), given
     return stop - 1, given
 
 
