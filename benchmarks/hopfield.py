@@ -1,5 +1,7 @@
 """Asynchronous Hopfield recall, beside hopfieldnetwork."""
 
+import warnings
+
 import numpy as np
 
 import classicnets as cn
@@ -10,6 +12,7 @@ CASES = [(1000, 50, 200, 100), (100, 5, 200, None), (1000, 50, 1, None), (2500, 
 
 
 def main(cases=CASES, rounds=5):
+    warnings.simplefilter("ignore", cn.CapacityWarning)  # The last column says as much.
     row = table(
         "Hopfield recall: Hebb's rule, random order, 10% noise",
         *("Units", "Patterns", "Probes", "classicnets", "hopfieldnetwork", "Ratio"),

@@ -22,6 +22,7 @@ from classicnets._kernels.lanes import (
     turn,
     where,
 )
+from classicnets._kernels.pointers import prefetch
 from classicnets._kernels.ties import tie_width
 from classicnets._types import Indices, Matrix, Vector
 
@@ -96,6 +97,15 @@ def turn_rows(rows: Matrix, first: int, tile: Matrix) -> None:
 
 
 @kernel(inline=True)
+def fetch_ahead(rows: Matrix, first: int, part: int, parts: int) -> None:
+    """Ask memory for a part of the next tile's rows, so that they arrive during the arithmetic."""
+    size, line = lane_count(rows) * rows.shape[1], 64 // rows.itemsize
+    share = (size // line // parts + 1) * line
+    for place in range(part * share, min((part + 1) * share, size), line):
+        prefetch(rows, first * rows.shape[1] + size + place)
+
+
+@kernel(inline=True)
 def fill_tile(rows: Matrix, first: int, metric: int, tile: Matrix) -> Lanes:
     """Turn rows on their side, with gaps as 0. Gives each row's number of usable cells."""
     columns, lanes = rows.shape[1], lane_count(tile)
@@ -162,6 +172,8 @@ def find_nearest(
         best = second = filled(tile, math.inf)
         winner = runner_up = filled(tile, 0)
         for group in range(0, count, 4):
+            if columns >= 8:  # Memory keeps up with narrower rows by itself.
+                fetch_ahead(rows, first, group // 4, (count + 3) // 4)
             if gaps:
                 a, b, c, d = measure_with_gaps(tile, prototypes, group, metric)
             elif metric == MANHATTAN:
@@ -223,6 +235,9 @@ def add_to_winners(
         tally: For each winner, the weighted sums of 1, the distance and its square.
     """
     for row in range(len(rows)):
+        if rows.shape[1] >= 64:  # Memory keeps up with narrower rows by itself.
+            for place in range(0, rows.shape[1], 64 // rows.itemsize):
+                prefetch(rows, row * rows.shape[1] + place + 2048)
         if winners[row] == NOBODY:
             continue
         unit, weight = np.uintp(winners[row]), row_weights[row]

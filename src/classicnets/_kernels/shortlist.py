@@ -22,7 +22,7 @@ from classicnets._kernels.lanes import (
     summed,
     true_lanes,
 )
-from classicnets._kernels.nearest import aligned_tile, turn_rows
+from classicnets._kernels.nearest import aligned_tile, fetch_ahead, turn_rows
 from classicnets._kernels.ties import tie_width
 from classicnets._types import Indices, Matrix, Vector
 
@@ -88,6 +88,7 @@ def find_by_products(
         if not summed(squares) < math.inf:
             return False
         for group in range(len(bounds.negated)):
+            fetch_ahead(rows, first, group, len(bounds.negated))
             _bound_group(tile, bounds, group, floors)
         ceiling = filled(rows, math.inf)
         for unit in range(len(prototypes)):

@@ -13,6 +13,7 @@ from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Number
 
+MOST_WRITTEN = 100  # neighbours of one point
 REASONS = {
     "core": "with the core points that it reaches through others",
     "border": "that of its nearest core point",
@@ -51,13 +52,14 @@ class DBSCANLesson(Lesson):
         row.group = "given"
         x = row.give(self.input_names, points[point])
         row.group, near = "within the radius", np.zeros(len(points), bool)
-        nearest = zip(work.rows[: self.most_alike].tolist(), work.distances, strict=False)
-        for other, value in sorted(nearest):
-            near |= (points == points[other]).all(axis=1)
+        shown = work.rows[: self.most_alike or MOST_WRITTEN]
+        alike = np.flatnonzero(np.isin(points[:, 0], points[shown, 0]))  # Equal rows came once.
+        for other, value in sorted(zip(shown.tolist(), work.distances, strict=False)):
+            near[alike] |= (points[alike] == points[other]).all(axis=1)
             if other != point:
                 formula = distance(x, [*map(Number, points[other])], self.model.metric)
                 row.work(f"d to {other + 1}", formula, value, aside=True)
-        rest = ["…"] * (len(work.rows) > (self.most_alike or len(work.rows)))
+        rest = ["…"] * (len(work.rows) > len(shown))
         row.decide("neighbours", f"{{{', '.join([*map(str, np.flatnonzero(near) + 1), *rest])}}}")
         count = row.decide("count", work.size)
         words = "since {} ≥ {}" if work.core else "since {} < {}"
