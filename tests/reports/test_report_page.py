@@ -54,4 +54,4 @@ def test_cards_show_no_rounding_dust_and_no_absent_label(tmp_path):
     model = cn.TableModel(cn.KMeans(2, random_state=0), label="kind", ignore=["a", "b"])
     page = page_of(model.fit(frame), frame, tmp_path)
     assert "Low lived: 0 (" in page
-    assert "kind: 100% 1<" in page
+    assert "kind: 1 in 100%<" in page

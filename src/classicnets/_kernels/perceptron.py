@@ -217,7 +217,9 @@ def present(
         changed, ends = pending or given != wanted, last or _begins(place + 1, rule.batch_size)
         rate, applies = rates[place - first], changed and ends
         tally[SQUARED_CHANGE] += learn(X, row, rate, rule.learn_bias, pending, applies, work)
-        pending, tally[UNSCORED] = changed and not ends, max(tally[UNSCORED], applies)
+        pending = changed and not ends
+        if applies:
+            tally[UNSCORED] = 1
         unscored = rule.pocket_every and tally[UNSCORED]
         if unscored and (last or _begins(place + 1, rule.pocket_every)):
             offer_to_pocket(X, classes, rule.fires_at_zero, work)

@@ -42,7 +42,7 @@ def _commonest(labels: "pd.Series[str]") -> str:
     names, _, counts = levels_of(labels)
     first = np.argsort(-counts, kind="stable")[:2]
     shares = zip(first.tolist(), counts[first] / max(counts.sum(), 1), strict=True)
-    return ", ".join(f"{share:.0%} {names[level]}" for level, share in shares if share > 0.005)
+    return ", ".join(f"{names[level]} in {share:.0%}" for level, share in shares if share > 0.005)
 
 
 def unusual_rows(subject: Subject, prototypes: Matrix, whose: str) -> Grid:
