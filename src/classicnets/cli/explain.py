@@ -166,7 +166,7 @@ def _write_variants(
     from classicnets._core.checks import check_count
     from classicnets.formats.exercises.syntax import unparse
     from classicnets.formats.exercises.variants import variants
-    from classicnets.lessons.lesson import counted
+    from classicnets.tables.table import counted
 
     check_count(count, "--variants", most=MOST_VARIANTS)
     made, files = list(variants(exercise, count, check_count(seed, "--seed", 0), steps)), {}

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from classicnets._core.checks import check_count
 from classicnets._types import Rows
 from classicnets.lessons.families import lesson_for
-from classicnets.lessons.lesson import Lesson, counted
+from classicnets.lessons.lesson import Lesson
 from classicnets.lessons.numbers import DECIMALS, MOST_DECIMALS
 from classicnets.lessons.rows import Reason, Row
 from classicnets.lessons.sheet import Sheet, Table, tables_of
 from classicnets.lessons.terms import Formula
+from classicnets.tables.table import counted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -130,10 +130,6 @@ def numbered(stem: str, count: int) -> list[str]:
     return [f"{stem}{number}" for number in range(1, count + 1)]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def check_size(n_weights: int) -> None:
     """Refuse a model of which one step would fill a book."""
     if n_weights > MOST_WEIGHTS:

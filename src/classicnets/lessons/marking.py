@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from classicnets.lessons.answers import Answer, Answers, find_answers, read_figure, same_words
-from classicnets.lessons.lesson import counted
 from classicnets.lessons.numbers import spell
 from classicnets.lessons.rounding import Rounding
 from classicnets.lessons.rows import Line, Row
 from classicnets.lessons.sheet import one_line
 from classicnets.lessons.slips import slips_behind
+from classicnets.tables.table import counted
 
 if TYPE_CHECKING:
     from classicnets.lessons.explanation import Explanation

@@ -32,7 +32,7 @@ def write_header(table: Table, added: pd.DataFrame, stream: TextIO, only_ascii: 
     own = table.frame.columns
     if not (only_ascii and is_ascii(added)) and not stream.isatty():
         stream.write("\ufeff")  # Without this mark, Excel takes UTF-8 for a local code page.
-    names = [*own, *_added_names(own, map(str, added.columns))]
+    names = [*own, *added_names(own, map(str, added.columns))]
     stream.write(_lines([list(map(guard, names))])[0] + "\n")
 
 
@@ -64,7 +64,7 @@ def _lines(rows: Iterable[list[str]]) -> list[str]:
     return [line[:-2] for line in lines]
 
 
-def _added_names(own: Iterable[str], added: Iterable[str]) -> list[str]:
+def added_names(own: Iterable[str], added: Iterable[str]) -> list[str]:
     """The added columns' names, numbered where the user has that name in any letter case."""
     taken = set(map(fold, own))
     return [name + free_name(fold(name), taken).removeprefix(fold(name)) for name in added]

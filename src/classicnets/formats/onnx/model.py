@@ -14,7 +14,7 @@ import classicnets as cn
 from classicnets.formats.onnx import competitive, feedforward
 from classicnets.formats.onnx.graph import Answers, Graph, Tensor
 from classicnets.formats.onnx.table import encoded_rows
-from classicnets.tables.writing import _added_names
+from classicnets.tables.writing import added_names
 from classicnets.workflow.answers import as_columns
 from classicnets.workflow.table_model import TableModel
 
@@ -52,7 +52,7 @@ def as_onnx(model: Any) -> onnx.ModelProto:
     if targets and is_regressor(inner):
         parts = zip(answers["prediction"], targets.scales_, targets.offsets_, strict=True)
         answers["prediction"] = [(y.cast(float) * scale).shifted(by) for y, scale, by in parts]
-    names = _added_names(own, _column_names(answers, targets.names_ if targets else []))
+    names = added_names(own, _column_names(answers, targets.names_ if targets else []))
     if "" in [*names, *(each.name for each in graph.inputs)]:
         raise ValueError("A column or an output has an empty name, which ONNX forbids. Name it.")
     columns = [column for some in answers.values() for column in some]

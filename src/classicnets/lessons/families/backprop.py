@@ -12,9 +12,10 @@ from classicnets._types import Matrix, Rows
 from classicnets.feedforward.descent import BackpropWork
 from classicnets.lessons.families.random_search import trial_rows
 from classicnets.lessons.families.units import activate, described, layers_of, presentation, sloped
-from classicnets.lessons.lesson import Lesson, check_size, counted, course_of
+from classicnets.lessons.lesson import Lesson, check_size, course_of
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Formula, Number, Term, dot, square, total
+from classicnets.tables.table import counted
 
 STALE = "hidden errors from weights that were already updated; they must use the old ones"
 

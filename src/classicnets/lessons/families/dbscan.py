@@ -8,10 +8,11 @@ import numpy as np
 from classicnets import plot
 from classicnets.competitive.dbscan import NOISE
 from classicnets.lessons.families.prototypes import METRICS, distance
-from classicnets.lessons.lesson import Lesson, counted
+from classicnets.lessons.lesson import Lesson
 from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Number
+from classicnets.tables.table import counted
 
 MOST_WRITTEN = 100  # neighbours of one point
 REASONS = {

@@ -8,10 +8,11 @@ import numpy as np
 from classicnets import plot
 from classicnets.competitive.search import Search
 from classicnets.lessons.families.prototypes import assign, weights_of
-from classicnets.lessons.lesson import Lesson, check_size, counted
+from classicnets.lessons.lesson import Lesson, check_size
 from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import total
+from classicnets.tables.table import counted
 
 
 class KMeansLesson(Lesson):

@@ -18,10 +18,11 @@ from classicnets.lessons.families.prototypes import (
     weights_of,
 )
 from classicnets.lessons.families.units import presentation
-from classicnets.lessons.lesson import Lesson, check_size, counted, course_of
+from classicnets.lessons.lesson import Lesson, check_size, course_of
 from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Number, dot, square, total
+from classicnets.tables.table import counted
 
 
 class KohonenLesson(Lesson):

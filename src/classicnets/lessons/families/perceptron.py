@@ -10,10 +10,11 @@ from classicnets._core.schedules import Constant, as_schedule
 from classicnets._core.training import Step
 from classicnets._kernels.perceptron import POCKET_MISTAKES, PerceptronWork
 from classicnets.lessons.families.units import fire, layers_of, presentation
-from classicnets.lessons.lesson import Lesson, check_size, counted, course_of
+from classicnets.lessons.lesson import Lesson, check_size, course_of
 from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Number, Term
+from classicnets.tables.table import counted
 
 ENDINGS = {
     "converged": "Epoch {} has no mistakes, so training stops",

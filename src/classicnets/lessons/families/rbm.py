@@ -8,10 +8,11 @@ from classicnets._core.training import Step
 from classicnets._types import Matrix
 from classicnets.feedforward.network import Network
 from classicnets.lessons.families.units import Layer, logistic
-from classicnets.lessons.lesson import Lesson, check_size, counted, course_of, numbered
+from classicnets.lessons.lesson import Lesson, check_size, course_of, numbered
 from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Number, dot, total
+from classicnets.tables.table import counted
 
 
 class RBMLesson(Lesson):
