@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
 import classicnets as cn
 from classicnets.workflow.evaluation import fit_and_evaluate
+from classicnets.workflow.holding_out import hold_out
 
 
 def table(rows=200):
@@ -40,6 +42,31 @@ def test_classes_keep_their_shares_and_a_lone_row_stays_in_training():
     assert evaluation.baselines["commonest class"]["accuracy"] == pytest.approx(2 / 3)
 
 
+def test_small_classes_are_all_tested():
+    frame = table(104).assign(y=np.repeat(np.arange(21), [4] + [5] * 20))
+    held_out = hold_out(cn.TableModel(cn.Perceptron()), frame, 3, 0.2, 0)
+    assert frame["y"][held_out].tolist() == list(range(1, 21))
+
+
+def test_copies_of_a_row_do_not_give_its_answer_away():
+    noise = table().assign(y=np.random.default_rng(1).integers(2, size=200))
+    frame = pd.concat([noise] * 3, ignore_index=True).assign(id=np.arange(600))
+    evaluation = fit_and_evaluate(cn.TableModel(KNeighborsClassifier(1)), frame, "y")
+    assert evaluation.held_out.sum() == 120
+    assert not set(frame["a"][evaluation.held_out]) & set(frame["a"][evaluation.trained])
+    assert evaluation.scores["accuracy"] < 0.7
+
+
+@pytest.mark.parametrize(("columns", "idle"), [(6, 0), (30, 200)])
+def test_rows_that_are_equal_by_nature_fall_on_both_sides(columns, idle):
+    bits = np.random.default_rng(0).random((1000, columns)) < 0.5
+    bits[:idle] = False
+    frame = pd.DataFrame(bits * 1).add_prefix("x").assign(y=bits.sum(axis=1) % 2)
+    held_out = hold_out(cn.TableModel(cn.Perceptron()), frame, columns, 0.2, 0)
+    assert held_out.sum() == 200
+    assert 0.05 < held_out[~bits.any(axis=1)].mean() < 0.5
+
+
 def test_a_row_counter_does_not_give_sorted_classes_away():
     frame = table().assign(n=np.arange(200), y=[0] * 100 + [1] * 100)
     fit_and_evaluate(model := cn.TableModel(cn.Perceptron(pocket=True)), frame, "y")
@@ -58,4 +85,6 @@ def test_a_series_is_predicted_from_earlier_rows_only():
     altered = frame.copy()
     altered[100:] += 5
     np.testing.assert_array_equal(model.predict(altered)[:101], evaluation.predicted[:101])
+    headless = model.predict(frame.to_numpy())
+    np.testing.assert_array_equal(headless, evaluation.predicted)
     assert model.forecast(frame[:100], 1) == pytest.approx(evaluation.predicted[100])

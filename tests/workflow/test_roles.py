@@ -117,6 +117,13 @@ def test_a_counter_is_known_in_any_share_of_the_rows(rows):
     assert roles(beside_a_number("n", count + 1).iloc[rows])["n"] == "ignored"
 
 
-def test_a_counter_is_known_in_a_shuffled_share_of_an_array():
-    rows = beside_a_number("n", count).to_numpy()[random.permutation(ROWS)[:45]]
+@pytest.mark.parametrize(("total", "kept"), [(60, 45), (60, 30), (20, 16), (15, 12)])
+def test_a_counter_is_known_in_a_shuffled_share_of_an_array(total, kept):
+    rows = beside_a_number("n", count + 1).to_numpy()[random.permutation(total)[:kept]]
     assert roles(rows)["column_1"] == "ignored"
+
+
+def test_a_few_whole_measurements_are_no_counter():
+    hours = [9, 2, 14, 5, 1, 12, 7, 3, 15, 10, 6, 13]
+    assert roles(pd.DataFrame({"hours": hours, "mass": np.sin(hours)}))["hours"] == "number"
+    assert roles(np.column_stack([np.add(hours, 60), np.sin(hours)]))["column_1"] == "number"

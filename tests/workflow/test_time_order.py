@@ -63,3 +63,9 @@ def test_a_label_or_an_index_is_checked_and_an_ignored_column_is_not():
 def test_an_input_may_fall_for_a_while():
     frame = table(np.cos(np.arange(ROWS) / 8))
     assert len(fit(frame).predict(frame[:20])) == 20
+
+
+def test_a_new_table_is_checked_whatever_the_case_of_its_names():
+    frame = table(DAYS)
+    with pytest.raises(ValueError, match="not in time order"):
+        fit(frame).predict(frame[::-1].rename(columns=str.upper))

@@ -51,6 +51,5 @@ class BareModel(TableModel):
         return self
 
     def encode(self, frame: Rows) -> Matrix:
-        frame = as_frame(frame)
-        places = self.encoder_.locate(frame)[: len(self.input_names_)]
-        return np.column_stack([numbers_of(frame.iloc[:, place]) for place in places])
+        used = self.encoder_.used(as_frame(frame))
+        return np.column_stack([numbers_of(column) for _, column in used.items()])

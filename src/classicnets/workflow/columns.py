@@ -18,6 +18,7 @@ LARGEST = 1e300  # so that the difference of two cells is finite
 
 Name = str | int
 """A column's name, or its position from 1."""
+Names = Name | Iterable[Name]
 
 
 class Column(NamedTuple):
@@ -229,7 +230,7 @@ def target_kind(column: pd.Series) -> Literal["classes", "numbers"]:
     return "classes" if few and (distinct % 1 == 0).all() else "numbers"
 
 
-def several(names: Name | Iterable[Name] | None) -> list[Name]:
+def several(names: Names | None) -> list[Name]:
     """One name, several or none, as a list."""
     if names is None:
         return []

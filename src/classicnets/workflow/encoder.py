@@ -82,22 +82,19 @@ class Encoder(Stateful):
             self.levels_[c] = names
             shares.append(counts / counts.sum())
 
-        self.means_, self.offsets_, self.scales_ = (
-            np.full(self._starts[-1], v) for v in (0.0, 0.0, 1.0)
-        )
+        count = self._starts[-1]
+        self.means_, self.offsets_, self.scales_ = np.zeros(count), np.zeros(count), np.ones(count)
         for c, share in zip(self.levels_, shares, strict=True):
             self.means_[self._inputs_of(c)] = share
         if self.scaling == "standard":
             self.offsets_[:] = self.means_
-        numbers, blocks = (
-            self._with_role("number"),
-            self._number_blocks(frame, np.arange(len(roles))),
-        )
-        for inputs, moments in (
-            [(self._starts[numbers], whole.moments(numbers))]
-            if whole
-            else ((inputs, Moments.of(block)) for inputs, block in blocks)
-        ):
+        if whole:
+            numbers = self._with_role("number")
+            measured = [(self._starts[numbers], whole.moments(numbers))]
+        else:
+            blocks = self._number_blocks(frame, np.arange(len(roles)))
+            measured = [(inputs, Moments.of(block)) for inputs, block in blocks]
+        for inputs, moments in measured:
             figures = _scaling_for(moments, self.scaling)
             self.means_[inputs], self.offsets_[inputs], self.scales_[inputs] = figures
         return self
@@ -131,9 +128,7 @@ class Encoder(Stateful):
             shares = values[:, self._inputs_of(c)]
             codes = np.where(np.isnan(shares).any(axis=1), -1, shares.argmax(axis=1))
             words[c] = pd.array(np.array([*levels, None], object)[codes], dtype="str")
-        frame = pd.concat([frame, pd.DataFrame(words, index=frame.index)], axis=1).sort_index(
-            axis=1
-        )
+        frame = frame.join(pd.DataFrame(words, index=frame.index)).sort_index(axis=1)
         return frame.set_axis([self.names_[int(c)] for c in frame.columns], axis=1)
 
     def locate(self, frame: pd.DataFrame) -> Indices:
@@ -150,6 +145,10 @@ class Encoder(Stateful):
                 f"{listed(self.names_[c] for c in absent)}. It has {listed(names)}."
             )
         return places
+
+    def used(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The cells that become inputs, in the order of the training table."""
+        return frame.iloc[:, self.locate(frame)[self._with_role("number", "category")]]
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, list[str]]:
         """For each category column, the values in `frame` that training never saw."""

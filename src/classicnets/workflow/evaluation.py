@@ -9,22 +9,14 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.exceptions import ConvergenceWarning
 
-from classicnets._core.checks import check_number, make_generator
+from classicnets._core.checks import make_generator
 from classicnets._types import Indices, Mask, Matrix, Vector
-from classicnets.tables.table import quoted
-from classicnets.workflow.columns import (
-    Name,
-    classes_of,
-    names_of,
-    numbers_of,
-    position_of,
-)
+from classicnets.workflow.columns import Name, names_of, position_of
 from classicnets.workflow.encoder import measure
+from classicnets.workflow.holding_out import hold_out
 from classicnets.workflow.series_model import SeriesModel
 from classicnets.workflow.table_model import TableModel
 
-FEWEST_TO_SPLIT = 20  # a smaller table, such as a gate's, needs every row to learn from
-MOST_CLASSES = 1000
 MOST_BASELINE_ROWS = 50_000
 MOST_SHUFFLED_ROWS, MOST_SHUFFLED_COLUMNS = 2000, 1000
 
@@ -57,13 +49,10 @@ class Evaluation(NamedTuple):
 def fit_and_evaluate(
     model: TableModel, frame: pd.DataFrame, target: Name, test_share: float = 0.2, seed: int = 0
 ) -> Evaluation:
-    """Fit `model` on all but a share of the rows, and judge it on those.
-
-    Classes keep their proportions, and a `SeriesModel` is judged on the last rows.
-    """
+    """Fit `model` on all but a share of the rows, and judge it on those."""
     names = names_of(frame)
     target = names[position := position_of(names, target)]
-    held_out = _hold_out(model, frame.iloc[:, position], test_share, seed)
+    held_out = hold_out(model, frame, position, test_share, seed)
     if isinstance(model, SeriesModel):
         model.fit(frame.iloc[: held_out.argmax() if held_out.any() else None], target)
     else:
@@ -101,44 +90,8 @@ def score(truth: Vector, predicted: Vector, classes: bool) -> Scores:
         return {"accuracy": float(right.mean()), "balanced_accuracy": float(recalls.mean())}
     errors = truth - predicted
     square, variance = float(np.mean(errors**2)), float(truth.var())
-    r2 = 1 - square / variance if variance else np.nan
+    r2 = 1 - square / variance if np.ptp(truth) else np.nan
     return {"r2": r2, "rmse": square**0.5, "mae": float(np.abs(errors).mean())}
-
-
-def _hold_out(model: TableModel, target: pd.Series, share: float, seed: int) -> Mask:
-    check_number(share, "The test share", 0, 0.9)
-    if is_classifier(model):
-        labels, known = classes_of(target)
-        groups = pd.factorize(labels[known])[0]
-        _check_classes(target, groups)
-    else:
-        known = ~np.isnan(numbers_of(target))
-        groups = np.zeros(known.sum(), np.intp)
-    rows, held_out = np.flatnonzero(known), np.zeros(len(target), bool)
-    if len(rows) < FEWEST_TO_SPLIT:
-        return held_out
-    if isinstance(model, SeriesModel):
-        held_out[rows[len(rows) - round(share * len(rows)) :]] = True
-        return held_out
-    # Rows are shuffled within their class and then taken at even steps, so each class gives its
-    # share. A class's first row always stays, so that the model knows every class.
-    order = np.lexsort((make_generator(seed).permutation(len(rows)), groups))
-    taken = np.diff(np.floor(share * np.arange(len(rows) + 1) + 1e-9)) > 0
-    held_out[rows[order[taken & (np.diff(groups[order], prepend=-1) == 0)]]] = True
-    return held_out
-
-
-def _check_classes(target: pd.Series, groups: Indices) -> None:
-    count = len(np.unique(groups))
-    if count == 1:
-        raise ValueError(
-            f"Column {quoted(target.name)} has one class only. There is nothing to predict."
-        )
-    if count > MOST_CLASSES or count > max(FEWEST_TO_SPLIT, len(groups) / 2):
-        raise ValueError(
-            f"Column {quoted(target.name)} has {count:,} different values in {len(groups):,} rows, "
-            "which is too many to be classes. Choose another --target."
-        )
 
 
 def _baselines(

@@ -9,9 +9,18 @@ from scipy.special import gammaln
 
 from classicnets._types import Mask, Matrix, Vector
 from classicnets.tables.cells import is_moment
-from classicnets.tables.table import quoted
+from classicnets.tables.table import listed, quoted
 from classicnets.tables.text_columns import TextColumn
-from classicnets.workflow.columns import LARGEST, is_numeric, levels_of
+from classicnets.workflow.columns import (
+    LARGEST,
+    Column,
+    Name,
+    Names,
+    is_numeric,
+    levels_of,
+    position_of,
+    several,
+)
 
 MOST_LEVELS = 32
 
@@ -20,6 +29,8 @@ _IDENTIFIERS = {"id", "uid", "uuid", "guid", "zip", "zipcode", "postcode", "phon
 _PERHAPS_IDENTIFIERS = {"no", "nr", "number", "key", "code", "row", "serial", "#"}
 _MOMENTS = {"date", "time", "timestamp", "datetime", "created", "updated", "epoch"}
 _TELLING = re.compile("|".join({*_IDENTIFIERS, *_PERHAPS_IDENTIFIERS, *_MOMENTS, "unnamed"}), re.I)
+_UNNAMED = re.compile(r"(column_)?\d+")
+_HEADINGS = {"number": "Numbers", "category": "Categories", "target": "Target", "label": "Label"}
 
 
 class Role(NamedTuple):
@@ -33,6 +44,31 @@ EMPTY = Role("ignored", "every cell is empty")
 CONSTANT = Role("ignored", "it has only one value")
 IDENTIFIER = Role("ignored", "an identifier")
 MOMENT = Role("ignored", "dates or times")
+
+
+def given_roles(
+    names: list[str],
+    targets: list[int],
+    label: Name | None,
+    ignore: Names,
+    numbers: Names,
+    categories: Names,
+) -> dict[int, Role]:
+    """The roles that the user has chosen, by position."""
+    given = dict.fromkeys(targets, Role("target", "the column to predict"))
+    for columns, role in (
+        (label, Role("label", "it names the rows, and is not trained on")),
+        (ignore, Role("ignored", "as asked")),
+        (numbers, Role("number", "as asked")),
+        (categories, Role("category", "as asked")),
+    ):
+        for position in (position_of(names, column) for column in several(columns)):
+            if given.setdefault(position, role) != role:
+                raise ValueError(
+                    f"Column {quoted(names[position])} has two roles, {given[position].role} "
+                    f"and {role.role}. Choose one."
+                )
+    return given
 
 
 def choose_roles(frame: pd.DataFrame, names: list[str], given: dict[int, Role]) -> list[Role]:
@@ -57,6 +93,25 @@ def judge_columns(frame: pd.DataFrame, names: list[str], given: dict[int, Role])
     return [roles[position] for position in range(len(names))]
 
 
+def summary_of(columns: list[Column]) -> str:
+    """A line for each role, and then one for each reason to ignore a column."""
+    groups: dict[str, list[str]] = {}
+    for column in sorted(columns, key=lambda column: column.role == "ignored"):
+        heading = _HEADINGS.get(column.role, f"Ignored ({column.reason})")
+        groups.setdefault(heading, []).append(column.name)
+    return "\n".join(f"{heading}: {listed(names, 12)}" for heading, names in groups.items())
+
+
+def nothing_to_learn(rows: int, columns: list[Column]) -> ValueError:
+    """The error for a table in which no column is an input."""
+    if rows == 1:
+        return ValueError("The table has one row, and a model needs at least two.")
+    reasons = "; ".join(f"{quoted(c.name)}: {c.reason}" for c in columns[:8])
+    return ValueError(
+        f"No column is left to learn from ({reasons}). Name some with --numbers or --categories."
+    )
+
+
 def _with_an_input(roles: list[Role]) -> list[Role]:
     """With nothing else to learn from, 1, 2, 3 is the x of a curve."""
     if any(role.role in ("number", "category") for role in roles):
@@ -77,7 +132,8 @@ def _number_roles(block: Matrix, names: list[str], rows: Vector) -> list[Role]:
     for c in np.flatnonzero(~(low < high)).tolist():
         roles[c] = EMPTY if np.isnan(low[c]) else CONSTANT
     whole = np.flatnonzero(~(block[:1000] % 1 > 0).any(axis=0) & (low < high))
-    counts = _counts_rows(block[:, whole], high[whole] - low[whole], rows)
+    unnamed = np.array([bool(_UNNAMED.fullmatch(names[c])) for c in whole.tolist()], bool)
+    counts = _counts_rows(block[:, whole], low[whole], high[whole], rows, unnamed)
     for c, is_counter in zip(whole.tolist(), counts.tolist(), strict=True):
         if is_counter:
             roles[c] = COUNTER
@@ -86,23 +142,31 @@ def _number_roles(block: Matrix, names: list[str], rows: Vector) -> list[Role]:
     return roles
 
 
-def _counts_rows(block: Matrix, spans: Vector, row_numbers: Vector) -> Mask:
+def _counts_rows(
+    block: Matrix, low: Vector, high: Vector, row_numbers: Vector, unnamed: Mask
+) -> Mask:
     """Which columns of whole numbers go 1, 2, 3, or would if all the rows were there and sorted.
 
     A counter must be known in any share of the rows, since in a table that is sorted by class it
     would give the held-out answers away.
     """
-    rows, steps = len(block), np.diff(block, axis=0)
+    rows, steps, spans = len(block), np.diff(block, axis=0), high - low
     rising = ((steps > 0).sum(axis=0) >= 0.9 * (rows - 1)) & ((steps == 1).sum(axis=0) > rows / 2)
     in_step = (steps == np.diff(row_numbers)[:, None]).sum(axis=0) >= max(0.9 * (rows - 1), 3)
-    once = (block == np.fmax.reduce(block)).sum(axis=0) == 1  # Hours and months come round again.
+    once = (block == high).sum(axis=0) == 1  # Hours and months come round again.
     counts = (rising | in_step) & once & (spans >= max(9, rows / 10))
     # So many measurements in so small a range would tie, as birthdays do.
-    room = np.clip(spans + 1, rows, 1e12)
-    untied = gammaln(room + 1) - gammaln(room - rows + 1) - rows * np.log(room)
-    crowded = (spans >= rows - 1) & (untied < np.log(1e-6))
+    crowded = _chance_of_no_tie(rows, spans + 1) < 1e-6
+    # A shuffled array has neither names nor an index to tell by, so less proof must do.
+    crowded |= unnamed & (low >= 0) & (high < 3 * rows) & (_chance_of_no_tie(rows, high + 1) < 0.01)
+    crowded &= spans >= rows - 1
     counts[crowded] |= (np.diff(np.sort(block[:, crowded], axis=0), axis=0) > 0).all(axis=0)
     return np.asarray(counts)
+
+
+def _chance_of_no_tie(draws: int, values: Vector) -> Vector:
+    room = np.clip(values, draws, 1e12)
+    return np.asarray(np.exp(gammaln(room + 1) - gammaln(room - draws + 1) - draws * np.log(room)))
 
 
 def _role_by_name(values: Vector, name: str) -> Role:

@@ -12,10 +12,17 @@ from classicnets._core.state import Stateful
 from classicnets._types import Mask, Matrix, Rows, Vector
 from classicnets.feedforward.elman import MOST_FORECAST, ElmanRegressor
 from classicnets.tables.table import ORIGIN, counted, quoted
-from classicnets.workflow.columns import Column, as_frame, names_of, numbers_of, position_of
+from classicnets.workflow.columns import (
+    Column,
+    as_frame,
+    find_names,
+    names_of,
+    numbers_of,
+    position_of,
+)
 from classicnets.workflow.encoder import Encoder
 from classicnets.workflow.roles import NUMBER, Role, choose_roles
-from classicnets.workflow.table_model import TableModel
+from classicnets.workflow.table_model import Arguments, TableModel
 from classicnets.workflow.targets import Targets
 from classicnets.workflow.time_order import check_time_order, role_in_time
 
@@ -82,7 +89,7 @@ class SeriesModel(TableModel):
 
     def _prepare(
         self, frame: pd.DataFrame, target: Any, sample_weight: Any, options: dict[str, Any]
-    ) -> tuple[tuple[Matrix, ...], dict[str, Any]]:
+    ) -> Arguments:
         if not isinstance(self.model, ElmanRegressor):
             raise ValueError(f"A SeriesModel takes an ElmanRegressor, not {self.model!r}.")
         if not isinstance(target, str | int) or sample_weight is not None or options:
@@ -112,16 +119,16 @@ class SeriesModel(TableModel):
 
     def _check_order(self, frame: pd.DataFrame) -> None:
         """Hold a new table to time order, by the columns that it shares with the first."""
-        places = {name: place for place, name in enumerate(names_of(frame))}
-        roles = {c.name: Role(c.role, c.reason) for c in self.columns_ if c.name in places}
-        check_time_order(
-            frame, {places[n]: role for n, role in roles.items() if _may_tell_time(role)}
-        )
+        places = find_names(self._encoder.names_, names_of(frame)).tolist()
+        roles = {at: Role(c.role, c.reason) for at, c in zip(places, self.columns_, strict=True)}
+        check_time_order(frame, {at: r for at, r in roles.items() if at >= 0 and _may_tell_time(r)})
 
     def _values(self, frame: pd.DataFrame) -> Vector:
-        values = numbers_of(frame.iloc[:, position_of(names_of(frame), self._target)])
-        if np.isnan(values).all():
-            raise ValueError(f"Column {quoted(self._target)} is empty, so the series has no past.")
+        place = self._encoder.locate(frame)[self._encoder.roles_.index("target")]
+        if place < 0 or np.isnan(values := numbers_of(frame.iloc[:, place])).all():
+            raise ValueError(
+                f"The table has no values of {quoted(self._target)}, so the series has no past."
+            )
         return values
 
     def _has_past(self, frame: Rows) -> Mask:

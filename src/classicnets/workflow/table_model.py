@@ -1,6 +1,7 @@
 """Any model, made to take a table as it is and to answer in the table's own terms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any, ClassVar, Self
 
@@ -16,23 +17,16 @@ from classicnets._core.checks import check_row_weights
 from classicnets._core.state import Kind, Maybe, Stateful
 from classicnets._core.training import Steps
 from classicnets._types import Matrix, Rows
-from classicnets.tables.table import ORIGIN, listed, quoted
+from classicnets.tables.table import ORIGIN, listed
 from classicnets.workflow.answers import answers_of, as_columns, fill_gaps
-from classicnets.workflow.columns import (
-    Column,
-    Name,
-    as_frame,
-    classes_of,
-    names_of,
-    position_of,
-    several,
-)
+from classicnets.workflow.columns import Column, Name, Names, as_frame, classes_of, names_of
 from classicnets.workflow.encoder import Encoder
-from classicnets.workflow.roles import Role, choose_roles
+from classicnets.workflow.roles import Role, choose_roles, given_roles, nothing_to_learn, summary_of
 from classicnets.workflow.survey import Survey
 from classicnets.workflow.targets import Targets, find_answers, spelled_like
 
-Names = Name | Iterable[Name]
+Arguments = tuple[tuple[Matrix, ...], dict[str, Any]]
+"""The arguments and keywords of a model's ``fit``."""
 
 
 def _if_model_has(method: str) -> Any:
@@ -106,23 +100,19 @@ class TableModel(Stateful, BaseEstimator):
                 answer are left out.
             options: Go to the model's ``fit``. ``X_val`` and ``y_val`` are encoded first.
         """
-        frame = as_frame(frame)
-        data, options = self._prepare(frame, target, sample_weight, options)
-        self.model_.fit(*data, **options)
-        self._label_nodes(frame, data[0])
+        with self._training(frame, target, sample_weight, options) as (data, options):
+            self.model_.fit(*data, **options)
         return self
 
     def steps(
         self, frame: Rows, target: Any = None, sample_weight: Any = None, **options: Any
     ) -> Steps:
         """As `fit`, yielding after each piece of the model's work."""
-        frame = as_frame(frame)
-        data, options = self._prepare(frame, target, sample_weight, options)
-        if hasattr(self.model_, "steps"):
-            yield from self.model_.steps(*data, **options)
-        else:
-            self.model_.fit(*data, **options)
-        self._label_nodes(frame, data[0])
+        with self._training(frame, target, sample_weight, options) as (data, options):
+            if hasattr(self.model_, "steps"):
+                yield from self.model_.steps(*data, **options)
+            else:
+                self.model_.fit(*data, **options)
 
     def encode(self, frame: Rows) -> Matrix:
         """The rows as `model_` takes them. Columns are matched by name, in any order."""
@@ -168,10 +158,8 @@ class TableModel(Stateful, BaseEstimator):
         """A table's own answers, spelled as `predict` spells them, and which rows have one."""
         if not hasattr(self, "targets_") or self.targets_ is None:
             raise ValueError("This model has not been fitted to a target.")
-        answers, _ = find_answers(
-            as_frame(frame), self.targets_.names_ if target is None else target
-        )
-        values, known = self.targets_.read(answers)
+        target = self.targets_.names_ if target is None else target
+        values, known = self.targets_.read(find_answers(as_frame(frame), target)[0])
         if is_classifier(self) and values.ndim == 1:
             values = spelled_like(values, self.classes_)
         return values, known
@@ -194,14 +182,7 @@ class TableModel(Stateful, BaseEstimator):
 
     def summary(self) -> str:
         """What became of each column and why, a line for each role or reason."""
-        groups: dict[str, list[str]] = {}
-        for column in self.columns_:
-            heading = (
-                f"Ignored ({column.reason})" if column.role == "ignored" else _HEADINGS[column.role]
-            )
-            groups.setdefault(heading, []).append(column.name)
-        order = sorted(groups, key=lambda heading: heading.startswith("Ignored"))
-        return "\n".join(f"{heading}: {listed(groups[heading], 12)}" for heading in order)
+        return summary_of(self.columns_)
 
     @property
     def columns_(self) -> list[Column]:
@@ -236,10 +217,22 @@ class TableModel(Stateful, BaseEstimator):
             raise NotFittedError("This TableModel is not fitted yet. Call fit first.")
         return self.encoder_
 
+    @contextmanager
+    def _training(self, frame: Rows, *given: Any) -> Iterator[Arguments]:
+        """The work before and after the model's own. A refusal leaves an earlier fit whole."""
+        frame, earlier = as_frame(frame), dict(vars(self))
+        try:
+            data, options = self._prepare(frame, *given)
+            yield data, options
+            self._label_nodes(frame, data[0])
+        except Exception:
+            self.__dict__.update(earlier)
+            raise
+
     def _prepare(
         self, frame: pd.DataFrame, target: Any, sample_weight: Any, options: dict[str, Any]
-    ) -> tuple[tuple[Matrix, ...], dict[str, Any]]:
-        """Learn everything but the model. Gives the arguments and keywords of its ``fit``."""
+    ) -> Arguments:
+        """Learn everything but the model."""
         if frame.empty:
             raise ValueError(f"The table is empty: its shape is {frame.shape}.")
         model, targets = self.model, None
@@ -266,9 +259,8 @@ class TableModel(Stateful, BaseEstimator):
             options["X_val"] = encoder.encode(held)
             if targets:
                 given = options.get("y_val")
-                values, known = targets.read(
-                    find_answers(held, target if given is None else given)[0]
-                )
+                answers, _ = find_answers(held, target if given is None else given)
+                values, known = targets.read(answers)
                 options.update(X_val=options["X_val"][known], y_val=targets.encode(values[known]))
         return data, options
 
@@ -282,27 +274,14 @@ class TableModel(Stateful, BaseEstimator):
         scaling, gaps = getattr(model, "_scaling", "standard"), get_tags(model).input_tags.allow_nan
         encoder = Encoder(scaling, gaps).fit(frame, roles, whole)
         if not encoder.means_.size:
-            raise ValueError(_nothing_to_learn(frame, encoder.columns))
+            raise nothing_to_learn(len(frame), encoder.columns)
         self.encoder_, self.model_ = encoder, model
         self.targets_ = None
         self.reading_: dict[str, Any] = frame.attrs.get(ORIGIN, {}).get("reading", {})
         return encoder
 
     def _given_roles(self, names: list[str], targets: list[int]) -> dict[int, Role]:
-        given = dict.fromkeys(targets, Role("target", "the column to predict"))
-        for columns, role in (
-            (self.label, Role("label", "it names the rows, and is not trained on")),
-            (self.ignore, Role("ignored", "as asked")),
-            (self.numbers, Role("number", "as asked")),
-            (self.categories, Role("category", "as asked")),
-        ):
-            for position in (position_of(names, column) for column in several(columns)):
-                if given.setdefault(position, role) != role:
-                    raise ValueError(
-                        f"Column {quoted(names[position])} has two roles, {given[position].role} "
-                        f"and {role.role}. Choose one."
-                    )
-        return given
+        return given_roles(names, targets, self.label, self.ignore, self.numbers, self.categories)
 
     def _label_nodes(self, frame: pd.DataFrame, rows: Matrix) -> None:
         if self.label is None or not hasattr(self.model_, "label_nodes"):
@@ -319,13 +298,3 @@ class TableModel(Stateful, BaseEstimator):
         super()._check_state()
         if getattr(self.model_, "n_features_in_", None) not in (None, len(self.encoder_.means_)):
             raise ValueError("its columns do not agree with its model's inputs")
-
-
-_HEADINGS = {"number": "Numbers", "category": "Categories", "target": "Target", "label": "Label"}
-
-
-def _nothing_to_learn(frame: pd.DataFrame, columns: list[Column]) -> str:
-    if len(frame) == 1:
-        return "The table has one row, and a model needs at least two."
-    reasons = "; ".join(f"{quoted(c.name)}: {c.reason}" for c in columns[:8])
-    return f"No column is left to learn from ({reasons}). Name some with --numbers or --categories."

@@ -5,7 +5,7 @@ from typing import Literal
 
 from classicnets.cli.fit.job import Job
 
-LEAST_ROWS_TO_SPLIT, MOST_HELD_OUT = 100, 5000
+FEWEST_ROWS_TO_SPLIT, MOST_HELD_OUT = 100, 5000
 
 
 def rbm(
@@ -36,8 +36,8 @@ def rbm(
     with (job or Job()).start("rbm", data) as run:
         import numpy as np
 
-        from classicnets._core.checks import make_generator
         from classicnets.recurrent.rbm import RBM
+        from classicnets.workflow.holding_out import hold_out
 
         frame = run.table.frame
         if visible == "auto":
@@ -47,7 +47,7 @@ def rbm(
             )
             at_the_ends = np.mean(np.abs(trial.encode(frame[:2000]) - 0.5) > 0.4)
             visible = "binary" if at_the_ends > 0.75 else "gaussian"
-        model = RBM(
+        machine = RBM(
             hidden,
             "auto" if epochs is None else epochs,
             batch_size,
@@ -56,9 +56,9 @@ def rbm(
             persistent=persistent,
             visible=visible,
         )
-        if len(frame) < LEAST_ROWS_TO_SPLIT:
-            run.finish(run.wrap(model).fit(frame))
+        model = run.wrap(machine)
+        if len(frame) < FEWEST_ROWS_TO_SPLIT:
+            run.finish(model.fit(frame))
             return
-        order = make_generator(run.job.seed).permutation(len(frame))
-        held, kept = map(np.sort, np.split(order, [min(len(frame) // 10, MOST_HELD_OUT)]))
-        run.finish(run.wrap(model).fit(frame.iloc[kept], X_val=frame.iloc[held]), evidence=held)
+        held_out = hold_out(model, frame, None, min(0.1, MOST_HELD_OUT / len(frame)), run.job.seed)
+        run.finish(model.fit(frame[~held_out], X_val=frame[held_out]), evidence=held_out)
