@@ -59,6 +59,24 @@ def test_a_gate_keeps_all_its_rows_and_gets_a_boundary(fit, tmp_path):
     assert "predicts &lt;b&gt;" in page
 
 
+def test_the_report_counts_every_gap_and_names_a_column_that_holds_the_answer(fit, tmp_path):
+    size = np.random.default_rng(0).normal(size=100)
+    frame = pd.DataFrame({"size": size, "billed": ["no", "yes"] * 50, "sold": [0, 1] * 50})
+    frame.loc[:39, "size"] = frame.loc[97:, "sold"] = np.nan
+    fit("delta", frame, "--target", "sold")
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert '<td>size</td><td>number</td><td class="number">40</td>' in page
+    assert '<td>sold</td><td>target</td><td class="number">3</td>' in page
+    assert "It rests on billed alone" in page
+
+
+def test_one_row_more_or_less_is_level(fit, shared, tmp_path):
+    _, metrics = fit("counterprop", shared / "tables" / "penguins.csv", "--target", "species")
+    gap = metrics["accuracy"] - metrics["baselines"]["logistic regression"]["accuracy"]
+    assert abs(gap) * metrics["held_out_rows"] < 1.5
+    assert "about level with" in (tmp_path / "out" / "report.html").read_text()
+
+
 def test_empty_rows_at_the_end_of_a_series_are_forecast(fit):
     wave = np.sin(np.arange(206) * 0.5)
     frame = pd.DataFrame({"year": np.arange(206), "level": [*wave[:200], *[None] * 6]})
@@ -75,6 +93,7 @@ def test_empty_rows_at_the_end_of_a_series_are_forecast(fit):
         ("delta", ["--target", "sise"], 'Did you mean "size"'),
         ("delta", ["--target", "name"], "too many to be classes"),
         ("delta", ["--target", "same"], "one class only"),
+        ("delta", ["--target", "flat"], "one value only"),
         ("delta", ["--target", "size", "--test-share", "20"], "at most 0.9"),
         ("elman", ["--target", "name"], "holds words"),
         ("elman", ["--target", "size"], "not in time order"),
@@ -82,7 +101,7 @@ def test_empty_rows_at_the_end_of_a_series_are_forecast(fit):
 )
 def test_mistakes_are_named(command, tmp_path, model, options, message):
     rows = np.arange(50)
-    frame = pd.DataFrame({"year": 2020 - rows, "size": np.sin(rows), "same": "a"})
+    frame = pd.DataFrame({"year": 2020 - rows, "size": np.sin(rows), "same": "a", "flat": 0.5})
     frame.assign(name=[f"n{row}" for row in rows]).to_csv(tmp_path / "data.csv", index=False)
     outcome = command("fit", model, tmp_path / "data.csv", *options, "--out", tmp_path / "out")
     assert outcome.status == 2

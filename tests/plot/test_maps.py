@@ -37,6 +37,13 @@ def test_hits_count_every_row(model, ax):
     assert sum(int(text.get_text()) for text in cn.plot.hits(model, IRIS[:70], ax).texts) == 70
 
 
+@pytest.mark.parametrize(("columns", "text"), [(6, "1.2M"), (22, None)])
+def test_large_counts_fit_their_cells_or_are_left_out(ax, columns, text):
+    som = cn.SOM((2, columns), epochs=1).fit(IRIS)
+    som.hits_ = np.full(2 * columns, 1_234_567.0)
+    assert {each.get_text() for each in cn.plot.hits(som, ax=ax).texts} == {text} - {None}
+
+
 def test_labels_have_a_key(model, ax):
     key = cn.plot.labels(model, ax).get_legend()
     assert [text.get_text() for text in key.texts] == ["0", "1", "2"]

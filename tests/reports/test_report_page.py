@@ -4,6 +4,7 @@ from html import unescape
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import classicnets as cn
 
@@ -55,3 +56,23 @@ def test_cards_show_no_rounding_dust_and_no_absent_label(tmp_path):
     page = page_of(model.fit(frame), frame, tmp_path)
     assert "Low lived: 0 (" in page
     assert "kind: 1 in 100%<" in page
+
+
+def test_a_chain_is_explained_unless_it_was_asked_for(tmp_path):
+    line = FRAME.assign(b=2 * FRAME["a"])
+    for shape, explained in ((None, True), ((1, 9), False)):
+        page = page_of(cn.TableModel(cn.SOM(shape)).fit(line), line, tmp_path)
+        assert ("a single chain" in page) == explained
+
+
+def test_noise_is_not_counted_among_the_clustered_rows(tmp_path):
+    frame = pd.concat([FRAME, FRAME[:1] + 50])
+    assert "60 rows in 1 cluster." in page_of(cn.DBSCAN(3, 3).fit(frame), frame, tmp_path)
+
+
+def test_an_rbm_shows_a_gap_as_one_and_claims_no_best_epoch(tmp_path):
+    frame = FRAME.assign(a=FRAME["a"].mask(FRAME.index == 0))
+    model = cn.TableModel(cn.RBM(2, epochs=3, random_state=0)).fit(frame, X_val=frame[:9])
+    assert re.search(r"<td>a</td><td[^>]*></td>", page_of(model, frame, tmp_path))
+    legend = cn.plot.losses(model.model_, Figure().add_subplot()).get_legend()
+    assert [text.get_text() for text in legend.texts] == ["training", "validation"]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
 from classicnets._types import Indices, Rows, Vector
@@ -29,7 +29,7 @@ from classicnets.plot.style import (
     literal,
 )
 
-MOST_NUMBERED_CELLS = 200
+MOST_NUMBERED_CELLS, DIGITS_ACROSS = 200, 72
 
 
 def u_matrix(model: Any, ax: Axes | None = None) -> Axes:
@@ -46,9 +46,10 @@ def hits(model: Any, X: Rows = None, ax: Axes | None = None) -> Axes:
     fill(ax, som.lattice_, facecolors="#eef1f4")
     share = counts / max(counts.max(), 1e-300)
     fill(ax, som.lattice_, 0.96 * np.sqrt(share), facecolors="#7fb8de", linewidths=0)
-    if som.lattice_.size <= MOST_NUMBERED_CELLS and som.shape_[1] <= 24:
-        for (x, y), count in zip(som.positions_[counts > 0], counts[counts > 0], strict=True):
-            text = f"{count:.0f}" if count >= 1 else f"{count:.1g}"
+    texts = [_briefly(count) for count in counts[counts > 0][:MOST_NUMBERED_CELLS]]
+    across = max(som.shape_) * max([3, *map(len, texts)])
+    if som.lattice_.size <= MOST_NUMBERED_CELLS and across <= DIGITS_ACROSS:
+        for (x, y), text in zip(som.positions_[counts > 0], texts, strict=True):
             ax.text(
                 x, y, text, ha="center", va="center_baseline", size=7.5, color=INK, in_layout=False
             )
@@ -170,6 +171,17 @@ def map_training(model: Any, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="Epoch", ylabel="Mean distance to the winner")
     return ax
+
+
+def _briefly(count: float) -> str:
+    """In four characters.
+
+    >>> [_briefly(count) for count in (0.25, 9876, 12_345, 1_234_567)]
+    ['0.2', '9876', '12k', '1.2M']
+    """
+    if count < 9999.5:
+        return f"{count:.0f}" if count >= 1 else f"{count:.1g}"
+    return EngFormatter(sep="").format_eng(float(f"{count:.2g}"))
 
 
 def _paint(ax: Axes, lattice: Lattice, codes: Indices, empty: Any) -> None:

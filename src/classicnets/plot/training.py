@@ -45,7 +45,8 @@ def losses(models: Any, ax: Axes | None = None) -> Axes:
             )
             curves.append(values)
             label = "mistakes" if measure.endswith("errors") else "loss"
-            if measure == "validation_loss" and not several:
+            # An RBM only watches its validation rows, and keeps the last epoch.
+            if measure == "validation_loss" and hasattr(model, "validation") and not several:
                 best = getattr(model, "best_epoch_", None)
                 best = int(np.argmin(values)) if best is None else best
                 ax.plot(best + 1, values[best], "o", color=ORANGE, label=f"kept: epoch {best + 1}")

@@ -14,7 +14,7 @@ from classicnets.competitive.silhouette import MOST_JUDGED, silhouette
 from classicnets.plot import clustering
 from classicnets.reports.page import Subject
 from classicnets.reports.parts import Findings, Grid, Headline, Part, Section, picture
-from classicnets.reports.profiles import cluster_cards, unusual_rows
+from classicnets.reports.profiles import cluster_profiles, unusual_rows
 from classicnets.reports.tally import whole_numbers
 from classicnets.tables.table import counted, listed
 
@@ -24,13 +24,13 @@ MOST_CENTRES, MOST_COLUMNS = 12, 60
 def findings(subject: Subject) -> Findings:
     model, sizes = subject.model.model_, subject.tally.sizes
     metrics: dict[str, Any] = {"clusters": np.count_nonzero(sizes), "sizes": sizes}
-    summary = f"{counted(subject.tally.rows, 'row')} in {counted(metrics['clusters'], 'cluster')}."
+    summary = (
+        f"{counted(subject.tally.placed, 'row')} in {counted(metrics['clusters'], 'cluster')}."
+    )
     found = Findings("", summary, metrics, [Headline(f"{metrics['clusters']:,}", "Clusters")])
     found.sections.append(_overview(subject))
     if sizes.any():
-        text = "Each card gives the averages that differ most from the whole table's."
-        cards = cluster_cards(subject)
-        found.sections.append(Section("What sets each cluster apart", [text, cards]))
+        found.sections.append(cluster_profiles(subject))
     (_add_density if isinstance(model, DBSCAN) else _add_prototypes)(subject, found)
     _add_agreement(subject, found)
     return found
@@ -119,10 +119,10 @@ def _silhouette(subject: Subject) -> float:
 
 def _verdict(score: float) -> str:
     if score > 0.5:
-        return "The clusters are clearly apart."
+        return "Rows lie much nearer to their own cluster than to the next."
     if score > 0.25:
-        return "The clusters touch or overlap in places."
-    return "The clusters overlap a good deal: they are a handy division, not natural groups."
+        return "Rows lie somewhat nearer to their own cluster than to the next."
+    return "The clusters are weak: they are a handy division, not natural groups."
 
 
 def _why_so_many(model: Any) -> Section:
@@ -167,8 +167,8 @@ def _add_density(subject: Subject, found: Findings) -> None:
     ]
     parts: list[Part] = [
         f"A row is core if at least {counted(model.min_samples_, 'row')}, itself included, lie "
-        f"within {model.eps_:.3g} of it. Core rows that near each other share a cluster. A border "
-        f"row is that near a core row, and the rest are noise. Here {roles['core']:,} are core, "
+        f"within {model.eps_:.3g} of it. Core rows so close share a cluster. A border "
+        f"row is as close to a core row, and the rest are noise. Here {roles['core']:,} are core, "
         f"{roles['border']:,} border and {roles['noise']:,} noise."
     ]
     if chosen:

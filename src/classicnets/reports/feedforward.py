@@ -78,7 +78,8 @@ def _training(subject: Subject, diagnosis: Diagnosis) -> Section:
         if "validation_loss" in net.history_:
             caption += " Validation rows are training rows that were set aside to choose an epoch."
         elif "errors" in net.history_:
-            caption = "Mistakes in each pass. A pocket keeps the weights that made the fewest."
+            caption = "Mistakes in each pass."
+            caption += " The pocket keeps the weights that made the fewest." * net.pocket
         parts.append(picture(partial(training.losses, net), caption, (6.4, 3.2)))
     parts.append(Bullets([*map(str, diagnosis.values())]) if diagnosis else str(diagnosis))
     return Section("Training and diagnosis", parts)

@@ -63,6 +63,10 @@ class Subject:
             self.counted.add(self.frame, self.added)
         return self.counted
 
+    def column(self, role: str) -> str:
+        """The name of the target, or of the label."""
+        return next(column.name for column in self.model.columns_ if column.role == role)
+
 
 def report(model: Any, frame: Rows, path: str | os.PathLike[str]) -> None:
     """Write one HTML page, which needs no other file, about a fitted model and a table.
@@ -111,20 +115,23 @@ def render(
 
 
 def _what_was_read(subject: Subject, notes: Sequence[str]) -> Section:
-    columns = subject.model.columns_
+    frame, columns = subject.frame, subject.model.columns_
     used = sum(column.inputs.stop > column.inputs.start for column in columns)
     text = (
         f"The table has {counted(subject.tally.rows, 'row')} and "
-        f"{counted(len(columns), 'column')}, and the model learned from {used:,} of the columns."
+        f"{counted(frame.shape[1], 'column')}, and the model learned from {used:,} of the columns."
     )
-    if len(columns) > MOST_COLUMNS_LISTED:
-        columns = sorted(columns, key=lambda column: column.role == "number")[:MOST_COLUMNS_LISTED]
-        text += f" Only {MOST_COLUMNS_LISTED} are listed, beginning with any that are not numbers."
     listing = pd.DataFrame(
         [(column.name, column.role, column.gaps, column.reason) for column in columns],
         columns=["Column", "Role", "Gaps", "Why"],
     )
-    return Section("What was read", [text, Bullets(notes), Grid(listing)])
+    if len(frame) == subject.tally.rows:  # The model counted gaps in its training rows only.
+        gaps = pd.Series(frame.isna().to_numpy().sum(axis=0))
+        listing["Gaps"] = gaps.reindex(subject.model.encoder_.locate(frame)).to_numpy()
+    if len(listing) > MOST_COLUMNS_LISTED:
+        listing = listing.sort_values("Role", key=lambda roles: roles == "number", kind="stable")
+        text += f" Only {MOST_COLUMNS_LISTED} are listed, beginning with any that are not numbers."
+    return Section("What was read", [text, Bullets(notes), Grid(listing[:MOST_COLUMNS_LISTED])])
 
 
 def _repeat(subject: Subject, command: str) -> Section:

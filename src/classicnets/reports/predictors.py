@@ -63,21 +63,33 @@ def predictor_findings(
 
 
 def _summary(subject: Subject, evaluation: Evaluation) -> str:
-    name, rows = _compared_on(evaluation.scores), counted(int(evaluation.scored.sum()), "row")
-    if evaluation.held_out.any():
-        where = f"the last {rows}" if isinstance(subject.model, SeriesModel) else rows
-        where += " that it never saw"
-    else:
+    name, count = _compared_on(evaluation.scores), int(evaluation.scored.sum())
+    ours, rows = evaluation.scores[name], counted(count, "row")
+    if not evaluation.held_out.any():
         where = f"the {rows} that it learned from" if evaluation.trained.any() else f"these {rows}"
-    ours = _written(name, evaluation.scores[name])
-    text = f"The model predicts {_target(subject)} with an {_in_text(name)} of {ours} on {where}."
+    elif isinstance(subject.model, SeriesModel):
+        where = f"the last {rows}, which it did not learn from"
+    else:
+        where = f"{rows} that it never saw"
+    score = f"an {_in_text(name)} of {_written(name, ours)}"
+    text = f"The model predicts {subject.column('target')} with {score} on {where}."
     for baseline, scores in list(evaluation.baselines.items())[:1]:
-        gain = (evaluation.scores[name] - scores[name]) * (1 if name == "accuracy" else -1)
-        slight = _standard_error(name, scores[name], int(evaluation.scored.sum()))
-        side = "better than" if gain > 0 else "worse than"
-        verdict = "about level with" if abs(gain) <= slight else side
-        text += f" That is {verdict} the {baseline}'s {_written(name, scores[name])}."
-    return text
+        theirs = scores[name]
+        side = "better than" if (ours > theirs) == (name == "accuracy") else "worse than"
+        level = abs(ours - theirs) <= 2 * _standard_error(name, (ours + theirs) / 2, count)
+        verdict = "about level with" if level else side
+        text += f" That is {verdict} the {baseline}'s {_written(name, theirs)}."
+    return text + _suspicion(evaluation)
+
+
+def _suspicion(evaluation: Evaluation) -> str:
+    """A column that gives the answer away looks like a very good one. Only the user can tell."""
+    if not evaluation.importance or next(iter(evaluation.scores.values())) < 0.99:
+        return ""
+    (column, most), (_, second), *_ = evaluation.importance.items()
+    if most <= 20 * max(second, 0):
+        return ""
+    return f" It rests on {column} alone. If that is not known before the answer, --ignore it."
 
 
 def _scores(subject: Subject, evaluation: Evaluation, title: str) -> Section:
@@ -108,8 +120,8 @@ def _method(subject: Subject, evaluation: Evaluation) -> str:
     held, trained = int(evaluation.held_out.sum()), int(evaluation.trained.sum())
     if not held:
         return (
-            "No rows were held out, so these scores flatter the model if it learned from the "
-            "same rows. They do not say how it will do on new ones."
+            "No rows were held out. If the model learned from these same rows, the scores flatter "
+            "it, and do not say how it will do on new ones."
         )
     how = "at the end of the series" if isinstance(subject.model, SeriesModel) else "at random"
     text = (
@@ -144,10 +156,8 @@ def _boundary(subject: Subject, evaluation: Evaluation) -> list[Section]:
     if isinstance(model, SeriesModel) or [column.role for column in used] != ["number"] * 2:
         return []
     rows = evaluation.scored | evaluation.trained
-    places = model.encoder_.locate(subject.frame)[np.equal(model.encoder_.roles_, "number")]
-    points = pd.DataFrame(
-        {c.name: numbers_of(subject.frame.iloc[:, at]) for c, at in zip(used, places, strict=True)}
-    )
+    points = model.encoder_.used(subject.frame).apply(numbers_of)
+    points.columns = pd.Index([column.name for column in used])
     draw = partial(predictions.boundary, model, points[rows], evaluation.truth[rows])
     caption = "The background is the model's answer, and the dots are the table's rows."
     title = "The decision boundary" if is_classifier(model) else "The fitted surface"
@@ -157,10 +167,6 @@ def _boundary(subject: Subject, evaluation: Evaluation) -> list[Section]:
 def _standard_error(score: str, value: float, rows: int) -> float:
     """How much an accuracy or an RMS error would move with another sample of rows."""
     return math.sqrt(value * (1 - value) / rows if score == "accuracy" else value**2 / (2 * rows))
-
-
-def _target(subject: Subject) -> str:
-    return next(column.name for column in subject.model.columns_ if column.role == "target")
 
 
 def _compared_on(scores: Scores) -> str:

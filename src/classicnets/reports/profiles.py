@@ -6,7 +6,7 @@ import pandas as pd
 from classicnets._types import Matrix
 from classicnets.plot.style import colour
 from classicnets.reports.page import Subject
-from classicnets.reports.parts import Card, Cards, Grid, readable
+from classicnets.reports.parts import Card, Cards, Grid, Section, readable
 from classicnets.reports.tally import whole_numbers, winners_in
 from classicnets.tables.table import counted
 from classicnets.workflow.columns import Column, levels_of
@@ -15,8 +15,15 @@ MOST_CARDS, TRAITS_SHOWN = 24, 4
 NOTABLE = 0.3  # standard deviations
 
 
-def cluster_cards(subject: Subject) -> Cards:
-    """A card for each cluster."""
+def cluster_profiles(subject: Subject, *how_made: str) -> Section:
+    """A card for each cluster, after any sentences on how the clusters were made."""
+    text = [*how_made, "Each card gives the averages that differ most from the whole table's."]
+    if (count := np.count_nonzero(subject.tally.sizes)) > MOST_CARDS:
+        text.append(f"These are the {MOST_CARDS} largest clusters of {count:,}.")
+    return Section("What sets each cluster apart", [" ".join(text), _cards(subject)])
+
+
+def _cards(subject: Subject) -> Cards:
     tally = subject.tally
     rows, label, sizes = tally.encoded, tally.label_in(tally.sample), tally.sizes
     clusters = whole_numbers(tally.answers["cluster"])
@@ -51,8 +58,7 @@ def unusual_rows(subject: Subject, prototypes: Matrix, whose: str) -> Grid:
     rows, nearest = subject.model.encode(frame), prototypes[winners_in(added)]
     own, usual = subject.model.decode(rows), subject.model.decode(nearest)
     oddest = (_owners(subject)[at].name for at in np.nanargmax(np.abs(rows - nearest), axis=1))
-    distances = added["distance"].to_numpy(float).round(2)
-    listing = pd.DataFrame({"Row": frame.index + 1, "Distance": distances})
+    listing = pd.DataFrame({"Row": frame.index + 1, "Distance": added["distance"].to_numpy(float)})
     if (label := subject.tally.label_in(frame)) is not None:
         listing.insert(1, label.name, label.to_numpy(), allow_duplicates=True)
     reasons = [

@@ -59,7 +59,7 @@ def findings(subject: Subject) -> Findings:
 
 
 def _measure(subject: Subject, rows: Matrix) -> dict[str, Any]:
-    """The command's evidence is the numbers of the rows that it kept out of training."""
+    """The command's evidence marks the rows that it kept out of training."""
     rbm: RBM = subject.model.model_
     units = rbm.visible_
     judged = rows if subject.evidence is None else rows[subject.evidence]
@@ -95,7 +95,7 @@ def _headlines(metrics: dict[str, Any]) -> list[Headline]:
         Headline(
             f"{gain:+.1f} nats",
             "Gain over independence",
-            "How much better that is than taking each column on its own.",
+            "How much better that is than taking each input, and each value of a category, alone.",
         ),
         Headline(
             f"{metrics['explained']:.0%}",
@@ -125,10 +125,10 @@ def _reconstructions(subject: Subject, rows: Matrix, canvas: Canvas) -> Section:
     model, rbm = subject.model, subject.model.model_
     count = min(len(rows), MOST_ACROSS if canvas.is_picture else MOST_LISTED // 2)
     chosen = np.linspace(0, len(rows) - 1, count).astype(int)
-    given, rebuilt = model.decode(rows[chosen]), model.decode(rbm.reconstruct(rows[chosen]))
+    rebuilt = model.decode(rbm.reconstruct(rows[chosen]))
     parts: list[Part] = ["Rows from across the table, and what the hidden units make of them."]
     if canvas.is_picture:
-        dreamed = model.decode(rbm.sample(count))
+        given, dreamed = model.decode(rows[chosen]), model.decode(rbm.sample(count))
         lines = [
             canvas.paint(frame.to_numpy()).clip(min(0, given.min().min()))
             for frame in (given, rebuilt, dreamed)
@@ -137,6 +137,7 @@ def _reconstructions(subject: Subject, rows: Matrix, canvas: Canvas) -> Section:
         caption = "The last line is not from the table: the machine drew it from noise."
         parts.append(picture(draw, caption, sheet_size(3, count, canvas.shape)))
     else:
+        given = model.encoder_.used(subject.frame).iloc[chosen].set_axis(rebuilt.columns, axis=1)
         sides = {
             f"Row {row + 1}{suffix}": frame.iloc[place, :MOST_NAMED]
             for place, row in enumerate(chosen)

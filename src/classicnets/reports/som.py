@@ -10,7 +10,7 @@ from classicnets.plot import maps
 from classicnets.plot.cells import figure_size
 from classicnets.reports.page import Subject
 from classicnets.reports.parts import Findings, Gallery, Headline, Part, Section, picture
-from classicnets.reports.profiles import cluster_cards, unusual_rows
+from classicnets.reports.profiles import cluster_profiles, unusual_rows
 from classicnets.tables.cells import spell
 from classicnets.tables.table import counted
 from classicnets.workflow.columns import level_key
@@ -95,7 +95,8 @@ def _headlines(metrics: dict[str, Any]) -> list[Headline]:
 
 
 def _overview(subject: Subject) -> Section:
-    model, size = subject.model, figure_size(subject.model.model_.lattice_, width=4.8)
+    model, som = subject.model, subject.model.model_
+    size = figure_size(som.lattice_, width=4.8)
     pictures = [
         picture(
             partial(maps.u_matrix, model),
@@ -109,24 +110,32 @@ def _overview(subject: Subject) -> Section:
         ),
         picture(partial(maps.clusters, model), "Clusters. Small nodes hold no rows.", size),
     ]
-    if hasattr(model.model_, "node_labels_"):
-        caption = f"Labels. Each node shows the commonest {model.label} among its rows."
+    if hasattr(som, "node_labels_"):
+        name = "label" if model.label is None else subject.column("label")
+        caption = (
+            f"Labels. Each node shows the commonest {name} among its rows, "
+            "and a small one that of the node most like it."
+        )
         pictures.append(picture(partial(maps.labels, model), caption, size))
     text = (
         "Each cell is a node: a typical row, learned from the data. Every row of the table sits "
         "on the node that it most resembles. The directions on the map mean nothing by themselves."
     )
-    if model.model_.toroidal:
+    if som.shape is None and som.shape_[0] == 1:
+        text += (
+            " This map is a single chain, because the rows lie on a line: they have one column, "
+            "or columns that move as one. A sheet of nodes could only fold."
+        )
+    if som.toroidal:
         text += " The map wraps round: its opposite edges touch."
     return Section("The map", [text, Gallery(pictures)])
 
 
 def _clusters(subject: Subject) -> Section:
-    text = "Neighbouring nodes were joined into regions, the most alike first. "
+    text = "Neighbouring nodes were joined into regions, the most alike first."
     if subject.model.model_.n_clusters is None:
-        text += "Of 2 to 10 regions, this number separates the rows best, by the silhouette. "
-    text += "Each card gives the averages that differ most from the whole table's."
-    return Section("What sets each cluster apart", [text, cluster_cards(subject)])
+        text += " Of 2 to 10 regions, this number separates the rows best, by the silhouette."
+    return cluster_profiles(subject, text)
 
 
 def _planes(subject: Subject) -> Section:
