@@ -4,7 +4,8 @@ import numba
 import numpy as np
 import pytest
 
-from classicnets._kernels.lanes import lane_count, lanes_for, load, lowest, store
+from classicnets._kernels.lane_memory import load, store
+from classicnets._kernels.lanes import lane_count, lanes_for, lowest
 
 
 @numba.njit

@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from classicnets._kernels.jit import kernel
-from classicnets._kernels.lanes import lane_count, load, multiply_add, store
+from classicnets._kernels.lane_memory import load, store
+from classicnets._kernels.lanes import lane_count, multiply_add
 from classicnets._kernels.nearest import NOBODY
 from classicnets._kernels.online_map import Places, influence
 from classicnets._kernels.ties import is_tie, tie_width

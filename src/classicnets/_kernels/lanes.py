@@ -16,8 +16,6 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from classicnets._types import Matrix
-
 Lanes: TypeAlias = Any
 Emit: TypeAlias = Callable[..., Any]
 
@@ -32,23 +30,15 @@ def lanes_for(dtype: Any) -> int:
     return BYTES // int(np.dtype(dtype).itemsize)
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Matrix:
-    """Zeros that begin on a cache line, so that no load of lanes straddles two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    first = -memory.ctypes.data % 64
-    return np.asarray(memory[first : first + size].view(dtype).reshape(shape))
-
-
-class _Lanes(types.Type):
+class LanesType(types.Type):
     def __init__(self, dtype: Any, count: int | None = None) -> None:
         self.dtype, self.count = dtype, count or BYTES * 8 // dtype.bitwidth
         super().__init__(f"Lanes({dtype}, {self.count})")
 
 
-@register_model(_Lanes)
+@register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
@@ -60,9 +50,9 @@ def emit_spread(builder: Any, number: Any, count: int) -> Any:
     return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), count)(None))
 
 
-def _spread(context: Any, builder: Any, value: Any, kind: Any, lanes: _Lanes) -> Any:
+def _spread(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType) -> Any:
     """`value` as lanes: itself if it is so already, and otherwise a copy in each."""
-    if isinstance(kind, _Lanes):
+    if isinstance(kind, LanesType):
         return value
     return emit_spread(builder, context.cast(builder, value, kind, lanes.dtype), lanes.count)
 
@@ -77,8 +67,8 @@ def _call(builder: Any, name: str, *vectors: Any) -> Any:
     )
 
 
-def _real_lanes(kinds: Any) -> _Lanes | None:
-    found = (kind for kind in kinds if isinstance(kind, _Lanes) and kind.dtype != types.boolean)
+def _real_lanes(kinds: Any) -> LanesType | None:
+    found = (kind for kind in kinds if isinstance(kind, LanesType) and kind.dtype != types.boolean)
     return next(found, None)
 
 
@@ -87,7 +77,7 @@ def _teach(function: Any, arity: int, emit: Emit, *, compares: bool = False) -> 
 
     def result(*kinds: Any) -> Any:
         lanes = _real_lanes(kinds)
-        return _Lanes(types.boolean, lanes.count) if lanes and compares else lanes
+        return LanesType(types.boolean, lanes.count) if lanes and compares else lanes
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = _real_lanes(signature.args)
@@ -98,7 +88,7 @@ def _teach(function: Any, arity: int, emit: Emit, *, compares: bool = False) -> 
     typers = (lambda a: result(a), lambda a, b: result(a, b), lambda a, b, c: result(a, b, c))
     type_callable(function)(lambda context: typers[arity - 1])
     for numbers in range(2**arity - 1):
-        kinds = [types.Number if numbers >> place & 1 else _Lanes for place in range(arity)]
+        kinds = [types.Number if numbers >> place & 1 else LanesType for place in range(arity)]
         lower_builtin(function, *kinds)(lower)
 
 
@@ -171,140 +161,22 @@ lower_builtin(where, types.Boolean, types.Float, types.Float)(
 )
 
 
-def _address(context: Any, builder: Any, lanes: Any, kind: Any, array: Any, offset: Any) -> Any:
-    view = context.make_array(kind)(context, builder, array)
-    if context.enable_boundscheck:
-        for index in (offset, builder.add(offset, offset.type(lanes.count - 1))):
-            cgutils.do_boundscheck(context, builder, index, view.nitems)
-    pointer = context.get_value_type(lanes).as_pointer()
-    return builder.bitcast(builder.gep(view.data, [offset]), pointer)
-
-
-def loading(lanes: Any, array: Any) -> tuple[Any, Emit]:
-    """The signature and code of an intrinsic that reads this type of lanes from an array."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, lanes, array, *values), align=1)
-
-    return lanes(array, types.intp), emit
-
-
-def storing(lanes: Any, array: Any) -> tuple[Any, Emit]:
-    """The signature and code of an intrinsic that writes this type of lanes to an array."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, lanes, array, *values[:2]), align=1)
-        return context.get_dummy_value()
-
-    return types.void(array, types.intp, lanes), emit
-
-
 @intrinsic
 def lane_count(typing: Any, array: Any) -> Any:
     """How many lanes there are at this array's precision. The compiler sees a constant."""
-    count = _Lanes(array.dtype).count
+    count = LanesType(array.dtype).count
     return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
 
 
 @intrinsic
 def filled(typing: Any, array: Any, number: Any) -> Any:
     """Lanes at this array's precision, each holding `number`."""
-    lanes = _Lanes(array.dtype)
+    lanes = LanesType(array.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _spread(context, builder, values[1], number, lanes)
 
     return lanes(array, number), emit
-
-
-@intrinsic
-def load(typing: Any, array: Any, offset: Any) -> Any:
-    """Consecutive numbers of a C-contiguous array, from a flat offset on."""
-    return loading(_Lanes(array.dtype), array)
-
-
-@intrinsic
-def store(typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
-    """Write lanes to a C-contiguous array, from a flat offset on."""
-    return storing(_Lanes(array.dtype), array)
-
-
-def _masked(builder: Any, verb: str, cells: Any, vector: Any, count: Any) -> Any:
-    """LLVM's code to "load" or "store" the first `count` lanes, and touch nothing past them.
-
-    A load takes the other lanes from `vector`.
-    """
-    places = ir.VectorType(ir.IntType(32), vector.type.count)
-    bound = emit_spread(builder, builder.trunc(count, places.element), places.count)
-    wanted = builder.icmp_signed("<", places(list(range(places.count))), bound)
-    access = [builder.bitcast(cells, vector.type.as_pointer()), places.element(1), wanted]
-    values = [*access, vector] if verb == "load" else [vector, *access]
-    result = vector.type if verb == "load" else ir.VoidType()
-    kind = ir.FunctionType(result, [value.type for value in values])
-    name = f"llvm.masked.{verb}.v{places.count}{vector.type.element.intrinsic_name}.p0"
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-
-def _cell(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
-    view = context.make_array(kind)(context, builder, array)
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, offset, view.nitems)
-    return builder.gep(view.data, [offset])
-
-
-@intrinsic
-def load_first(typing: Any, array: Any, offset: Any, count: Any) -> Any:
-    """As `load`, with zeros in the lanes from `count` on."""
-    lanes = _Lanes(array.dtype)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        cells = _cell(context, builder, array, *values[:2])
-        return _masked(builder, "load", cells, context.get_value_type(lanes)(None), values[2])
-
-    return lanes(array, types.intp, types.intp), emit
-
-
-@intrinsic
-def store_first(typing: Any, array: Any, offset: Any, count: Any, lanes: Any) -> Any:
-    """As `store`, for only the first `count` lanes."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        _masked(builder, "store", _cell(context, builder, array, *values[:2]), values[3], values[2])
-        return context.get_dummy_value()
-
-    return types.void(array, types.intp, types.intp, _Lanes(array.dtype)), emit
-
-
-@intrinsic
-def turn(typing: Any, rows: Any, offset: Any, stride: Any, count: Any, out: Any, place: Any) -> Any:
-    """Transpose a square of half as many rows as there are lanes, of which `count` columns exist.
-
-    The rows begin at `offset`, `stride` apart. Column c goes to `place` + c * lanes in `out`.
-    """
-    lanes = _Lanes(rows.dtype).count
-    side = lanes // 2
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        source, offset, stride, count, target, place = values
-        vector = ir.VectorType(context.get_value_type(rows.dtype), side)
-        starts = (builder.add(offset, builder.mul(stride, stride.type(r))) for r in range(side))
-        cells = [_cell(context, builder, rows, source, start) for start in starts]
-        square = [_masked(builder, "load", cell, vector(None), count) for cell in cells]
-        # Interleaving each row with the one half-way down, log2(side) times over, transposes.
-        zipped = [lane for k in range(side) for lane in (k, k + side)]
-        halves = [ir.VectorType(ir.IntType(32), side)(zipped[k : k + side]) for k in (0, side)]
-        for _ in range(side.bit_length() - 1):
-            pairs = zip(square[: side // 2], square[side // 2 :], strict=True)
-            square = [builder.shuffle_vector(a, b, half) for a, b in pairs for half in halves]
-        for c, column in enumerate(square):
-            with builder.if_then(builder.icmp_signed(">", count, count.type(c))):
-                cell = _cell(
-                    context, builder, out, target, builder.add(place, place.type(c * lanes))
-                )
-                builder.store(column, builder.bitcast(cell, vector.as_pointer()), align=1)
-        return context.get_dummy_value()
-
-    return types.void(rows, types.intp, types.intp, types.intp, out, types.intp), emit
 
 
 def _across(lanes: Any, join: Emit) -> tuple[Any, Emit]:

@@ -10,16 +10,14 @@ import math
 import numpy as np
 
 from classicnets._kernels.jit import kernel
+from classicnets._kernels.lane_memory import load, store, turn
 from classicnets._kernels.lanes import (
     Lanes,
     filled,
     lane_count,
-    load,
     lowest,
     multiply_add,
-    store,
     summed,
-    turn,
     where,
 )
 from classicnets._kernels.pointers import prefetch

@@ -1,7 +1,8 @@
 """Exact neighbours from rough matrix products, for rows too wide for a tree."""
 
 from classicnets._kernels.jit import kernel
-from classicnets._kernels.lanes import lane_count, load, lowest
+from classicnets._kernels.lane_memory import load
+from classicnets._kernels.lanes import lane_count, lowest
 from classicnets._types import Indices, Matrix, Vector
 
 

@@ -10,15 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from classicnets._kernels.jit import kernel
+from classicnets._kernels.lane_memory import load, store
 from classicnets._kernels.lanes import (
     Lanes,
     filled,
     first_lane,
     lane_count,
-    load,
     lowest,
     multiply_add,
-    store,
     true_lanes,
     where,
 )

@@ -5,15 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from classicnets._kernels.jit import kernel
-from classicnets._kernels.lanes import (
-    filled,
-    lane_count,
-    load,
-    load_first,
-    store_first,
-    summed,
-    where,
-)
+from classicnets._kernels.lane_memory import load, load_first, store_first
+from classicnets._kernels.lanes import filled, lane_count, summed, where
 from classicnets._kernels.pointers import prefetch
 from classicnets._kernels.ties import is_tie, tie_width
 from classicnets._types import Indices, Matrix, Vector

@@ -11,14 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from classicnets._kernels.jit import kernel
+from classicnets._kernels.lane_memory import load, load_first, store
 from classicnets._kernels.lanes import (
     filled,
     first_lane,
     lane_count,
-    load,
-    load_first,
     multiply_add,
-    store,
     summed,
     true_lanes,
 )

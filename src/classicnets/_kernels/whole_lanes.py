@@ -13,7 +13,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from classicnets._kernels.lanes import emit_spread, loading, storing
+from classicnets._kernels.lane_memory import loading, storing
+from classicnets._kernels.lanes import emit_spread
 
 LANES = 32  # 8, 16, 32 or 64
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from classicnets._core.checks import read_only
-from classicnets._kernels.lanes import aligned_zeros, lanes_for
+from classicnets._kernels.lane_memory import aligned_zeros
+from classicnets._kernels.lanes import lanes_for
 from classicnets._kernels.online_map import Places, Presentation, present_rows
 from classicnets._types import Matrix, Vector
 from classicnets.competitive.lattice import Lattice

@@ -8,7 +8,7 @@ import numpy as np
 from classicnets._core.threads import cut, map_blocks, one_blas_thread, thread_count
 from classicnets._core.training import Steps, piece_length
 from classicnets._kernels import descent as kernels
-from classicnets._kernels.lanes import aligned_zeros
+from classicnets._kernels.lane_memory import aligned_zeros
 from classicnets._kernels.layers import propagate
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.feedforward.flat_net import ROWS_IN_HAND

@@ -10,7 +10,7 @@ from classicnets._core.checks import read_only
 from classicnets._core.threads import cut, map_blocks
 from classicnets._core.training import piece_length
 from classicnets._kernels import layers as kernels
-from classicnets._kernels.lanes import aligned_zeros
+from classicnets._kernels.lane_memory import aligned_zeros
 from classicnets._kernels.layers import LAYER, Examples, Net
 from classicnets._kernels.products import padded
 from classicnets._types import Indices, Matrix, Vector

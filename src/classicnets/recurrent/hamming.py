@@ -8,7 +8,7 @@ import numpy as np
 from classicnets._core.threads import cut, map_blocks
 from classicnets._core.training import Step, Steps
 from classicnets._kernels.hamming import INDEX_BITS, WORDS_PER_GROUP, nearest_exemplars
-from classicnets._kernels.lanes import aligned_zeros
+from classicnets._kernels.lane_memory import aligned_zeros
 from classicnets._types import Indices, Mask, Matrix, Rows
 from classicnets.recurrent.maxnet import Contest, check_epsilon, maxnet, maxnet_steps
 from classicnets.recurrent.memory import Memory

@@ -9,7 +9,7 @@ from scipy import linalg
 from classicnets._core.schedules import Linear, Schedule
 from classicnets._core.threads import cut, one_blas_thread
 from classicnets._core.training import Step, Steps, piece_length
-from classicnets._kernels.lanes import aligned_zeros
+from classicnets._kernels.lane_memory import aligned_zeros
 from classicnets._kernels.rbm import Machine, Method, Phases, contrastive_divergence
 from classicnets._types import Indices, Matrix
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from classicnets._kernels import annealing
 from classicnets._kernels.annealing import DRAWS, Replicas, Wiring
-from classicnets._kernels.lanes import aligned_zeros
+from classicnets._kernels.lane_memory import aligned_zeros
 from classicnets._kernels.random import seed_stream
 from classicnets._kernels.whole_lanes import LANES
 from classicnets._types import Indices, Mask, Vector
