@@ -26,7 +26,9 @@ def assert_agrees_with_scikit_learn(X, eps, min_samples, metric="euclidean"):
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
-@pytest.mark.parametrize(("columns", "eps"), [(1, 0.01), (2, 0.25), (2, 1), (5, 1.8), (20, 4.6)])
+@pytest.mark.parametrize(
+    ("columns", "eps"), [(1, 0.01), (2, 0.25), (2, 1), (3, 0.8), (5, 1.8), (20, 4.6)]
+)
 @pytest.mark.parametrize("min_samples", [1, 5, 30])
 def test_cores_and_noise_are_scikit_learns(columns, eps, min_samples, metric):
     X = make_blobs(900, columns, centers=5, random_state=0)[0]
@@ -34,12 +36,41 @@ def test_cores_and_noise_are_scikit_learns(columns, eps, min_samples, metric):
     assert_agrees_with_scikit_learn(X, eps, min_samples, metric)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 25))
-def test_tight_clumps_are_joined_across_gaps_that_their_own_lists_never_span(seed, min_samples):
+@given(st.integers(0, 10**6), st.integers(1, 25), st.sampled_from([0, 2]))
+def test_tight_clumps_are_joined_across_gaps_that_their_own_lists_never_span(
+    seed, min_samples, spare_columns
+):
     random = np.random.default_rng(seed)
     X = random.random((30, 2)).repeat(random.integers(1, 60, 30), axis=0)
     X += random.normal(0, 0.002, X.shape) * random.integers(2, size=(len(X), 1))
-    assert_agrees_with_scikit_learn(random.permutation(X), 0.17, min_samples)
+    X = np.pad(random.permutation(X), ((0, 0), (0, spare_columns)))  # Four have no grid.
+    assert_agrees_with_scikit_learn(X, 0.17, min_samples)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from(["euclidean", "manhattan"]))
+def test_the_grid_and_the_search_agree_on_whole_numbers_that_tie(seed, columns, metric):
+    random = np.random.default_rng(seed)
+    X = random.integers(round(400 ** (1 / columns)), size=(random.integers(1, 400), columns))
+    model = cn.DBSCAN(int(random.integers(4)), int(random.integers(1, 9)), metric=metric)
+    labels, roles = model.fit_predict(X).tolist(), model.roles_.tolist()
+    assert model.predict(X).tolist() == labels
+    list(model.steps(X, stride=1000))
+    assert (model.labels_.tolist(), model.roles_.tolist()) == (labels, roles)
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_full_cells_are_joined_by_a_single_pair_among_thousands(linked):
+    X = np.random.default_rng(0).random((6_000, 2)) * 0.05
+    X[3_000:, 0] += 1.6
+    X[1_000, 0], X[5_000, 0] = 0.5, 1.45 if linked else 1.55
+    assert cn.DBSCAN(1, 5).fit_predict(X).max() == (0 if linked else 1)
+
+
+@pytest.mark.parametrize(("eps", "far"), [(0.3, 1e12), (0.3, 1e149), (1e300, 1)])
+def test_a_radius_of_any_size_beside_the_range_gives_the_right_clusters(eps, far):
+    X = np.vstack([make_blobs(300, random_state=0)[0], [far, -far]])
+    cores = (cdist(X, X) <= eps).sum(axis=1) >= 5
+    assert cn.DBSCAN(eps, 5).fit(X).core_sample_indices_.tolist() == np.flatnonzero(cores).tolist()
 
 
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e9, 1), (0, 1e-60), (0, 1e60)])

@@ -3,8 +3,8 @@
 import inspect
 import math
 from collections.abc import Generator, Mapping
-from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from functools import cache, cached_property
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from sklearn.base import ClusterMixin
@@ -14,17 +14,28 @@ from classicnets._core.learner import Learner
 from classicnets._core.state import Kind, Maybe, Shaped
 from classicnets._core.threads import cut
 from classicnets._core.training import Step, Steps
+from classicnets._kernels.grid import NOISE as NOISE
+from classicnets._kernels.grid import TIED
 from classicnets._kernels.ties import tie_width
 from classicnets._types import Indices, Mask, Matrix, Rows, Vector
-from classicnets.competitive.density import components, distinct_rows, find_bridges, knee
-from classicnets.competitive.neighbours import NORMS, Near, Neighbours
+from classicnets.competitive.density import (
+    Distinct,
+    components,
+    distinct_rows,
+    find_bridges,
+    knee,
+    numbered,
+)
+from classicnets.competitive.grid import MOST_SAMPLES, Grid
+from classicnets.competitive.neighbours import NORMS, Neighbours
 
-NOISE = -1
 TIE_WIDTH: float = inspect.unwrap(tie_width)(np.empty(0))  # as plain Python, to spare the compiler
 ROLES = np.array(["noise", "border", "core"])
 LINKS = 8  # neighbours kept for each row: enough to join most of a cluster at the first try
 MOST_SHOWN = 1_000  # neighbours in a step's work
-CURVE_ROWS = 2_000
+
+Clustering: TypeAlias = tuple[Mask, Indices]
+"""Whether each row is core, and its cluster."""
 
 
 class Neighbourhood(NamedTuple):
@@ -120,29 +131,27 @@ class DBSCAN(ClusterMixin, Learner):
         eps = None if self.eps is None else check_number(self.eps, "eps", least=0)
         rows = self._measurable(X, reset=True)
         self._forget()
-        firsts, kinds = distinct_rows(rows)
-        near, repeats = self._index(rows[firsts]), np.bincount(kinds)
+        self.__dict__.pop("_cores", None)
         # The neighbours that it takes to hold a cluster together grow as the log of its rows.
         self.min_samples_ = least or (
             max(3, round(1.5 * math.log(len(rows)))) if eps is None else 5
         )
+        distinct = cache(lambda: Distinct.of(rows, self.metric, self.n_jobs))
         if eps is None:
-            self.k_distances_ = self._k_distances(near, rows, repeats)
+            self.k_distances_ = distinct().k_distances(rows, self.min_samples_)
             eps = knee(self.k_distances_)
         self.eps_ = eps
 
-        core, links = yield from self._count_neighbours(near, repeats, firsts, stride)
-        clusters = yield from self._join_cores(near.points, core, links)
-        self._cores = self._index(near.points[core]), clusters[core]
-        # A row with no neighbour but itself is noise, and need not look for a core row.
-        unsure = np.flatnonzero(~core & (links[:, 1] >= 0))
-        for piece in cut(len(unsure), near.rows_per_piece(1)):
-            clusters[unsure[piece]] = self._place(near.points[unsure[piece]])[0]
-            yield Step(0, 0.9 + 0.1 * piece.stop / len(unsure))
-
-        self.core_sample_indices_ = np.flatnonzero(core[kinds])
-        self.components_ = rows[self.core_sample_indices_]
-        self.labels_, self.stop_reason_ = clusters[kinds], "converged"
+        plain = stride is None and self.min_samples_ <= MOST_SAMPLES
+        if plain and (grid := Grid.over(rows, self._reach, self.metric, self.n_jobs)):
+            core, clusters = yield from self._cluster_on_grid(grid, rows)
+        else:
+            core, clusters = yield from self._cluster_by_search(distinct(), stride)
+        self.core_sample_indices_ = np.flatnonzero(core)
+        self.components_ = rows.take(self.core_sample_indices_, axis=0)
+        self.labels_, self.stop_reason_ = clusters, "converged"
+        if (tied := clusters == TIED).any():  # They must fall as they will in `predict`.
+            clusters[tied] = self._place(rows[tied])[0]
 
     def predict(self, X: Rows) -> Indices:
         """The cluster of each row's nearest core row, or -1 if none is within the radius."""
@@ -156,22 +165,56 @@ class DBSCAN(ClusterMixin, Learner):
             "role": ROLES[np.add(clusters >= 0, distances == 0, dtype=int)],
         }
 
+    def _cluster_on_grid(self, grid: Grid, rows: Matrix) -> Generator[Step, None, Clustering]:
+        core = yield from grid.cores(self.min_samples_)
+        groups, doubtful = yield from grid.groups(core)
+        core_rows, clusters = grid.order[core], np.full(len(rows), NOISE)
+        doubted = rows[core_rows[doubtful]]
+        firsts, _ = distinct_rows(doubted)
+        groups = yield from self._bridge(groups, doubted[firsts], groups[doubtful][firsts])
+        clusters[core] = numbered(groups, core_rows)
+        yield from grid.place(core, clusters, self.min_samples_)
+        places = np.empty_like(grid.order)
+        places[grid.order] = np.arange(len(rows))
+        return core[places], clusters[places]
+
+    def _cluster_by_search(
+        self, distinct: Distinct, stride: int | None
+    ) -> Generator[Step, None, Clustering]:
+        core, links = yield from self._count_neighbours(distinct, stride)
+        near = distinct.near
+        linked = (links >= 0) & core[links] & core[:, None]
+        groups = components(len(core), np.nonzero(linked)[0], links[linked])
+        # A link can be missing only between two points whose lists were both full.
+        crowded = core & (links[:, -1] >= 0)
+        groups = yield from self._bridge(groups, near.points[crowded], groups[crowded])
+        clusters = np.full(len(core), NOISE)
+        clusters[core] = numbered(groups[core], np.flatnonzero(core))
+        self._cores = self._index(near.points[core]), clusters[core]
+        # A row with no neighbour but itself is noise, and need not look for a core row.
+        unsure = np.flatnonzero(~core & (links[:, 1] >= 0))
+        for piece in cut(len(unsure), near.rows_per_piece(1)):
+            clusters[unsure[piece]] = self._place(near.points[unsure[piece]])[0]
+            yield Step(0, 0.9 + 0.1 * piece.stop / len(unsure))
+        return core[distinct.kinds], clusters[distinct.kinds]
+
     def _count_neighbours(
-        self, near: Neighbours, repeats: Indices, firsts: Indices, stride: int | None
+        self, distinct: Distinct, stride: int | None
     ) -> Generator[Step, None, tuple[Mask, Indices]]:
         """Which points are core, and the nearest few neighbours of each.
 
         Counting can stop at `min_samples`, so dense data costs no more than sparse.
         """
-        n = len(repeats)
-        enough = self.min_samples_ if self.min_samples_ <= repeats.sum() else 0  # none can be core
+        near, firsts, n = distinct.near, distinct.firsts, len(distinct.firsts)
+        # Where no row can be core, there is nothing to count up to.
+        enough = self.min_samples_ if self.min_samples_ <= len(distinct.kinds) else 0
         count = max(LINKS, min(n, max(enough, MOST_SHOWN if stride else 0)))
         order = np.arange(n) if stride else near.order
         core, links = np.empty(n, bool), np.empty((n, LINKS), np.intp)
         for piece in cut(n, min(stride or n, near.rows_per_piece(count))):
             chosen = order[piece]
             found = near.nearest(near.points[chosen], count, self._reach)
-            sizes = _copies(found, repeats).sum(axis=1)
+            sizes = distinct.copies(found).sum(axis=1)
             core[chosen], links[chosen] = sizes >= self.min_samples_, found.points[:, :LINKS]
             work, inside = None, found.points[-1] >= 0
             if stride:
@@ -180,33 +223,16 @@ class DBSCAN(ClusterMixin, Learner):
             yield Step(0, 0.7 * piece.stop / n, int(firsts[chosen[-1]]), work)
         return core, links
 
-    def _join_cores(
-        self, points: Matrix, core: Mask, links: Indices
+    def _bridge(
+        self, groups: Indices, points: Matrix, names: Indices
     ) -> Generator[Step, None, Indices]:
-        """The cluster of each core point, and -1 for the rest."""
-        linked = (links >= 0) & core[links] & core[:, None]
-        groups = components(len(points), np.nonzero(linked)[0], links[linked])
-        # A link can be missing only between two points whose lists were both full.
-        crowded = core & (links[:, -1] >= 0)
-        bridges = [np.empty((2, 0), np.intp)]
-        settings = self._reach, self.metric, self.n_jobs
-        for pairs in find_bridges(points[crowded], groups[crowded], *settings):
-            bridges.append(np.unique(pairs, axis=1) if pairs.size else pairs)
+        """Merge the groups that are linked through these points, whose groups are `names`."""
+        bridges = []
+        for pairs in find_bridges(points, names, self._reach, self.metric, self.n_jobs):
+            if pairs.size:
+                bridges.append(np.unique(pairs, axis=1))
             yield Step(0, 0.8)
-        groups = components(groups.max() + 1, *np.hstack(bridges))[groups]
-        _, first, numbers = np.unique(groups[core], return_index=True, return_inverse=True)
-        clusters = np.full(len(points), NOISE)
-        clusters[core] = np.argsort(np.argsort(first))[numbers]
-        return clusters
-
-    def _k_distances(self, near: Neighbours, rows: Matrix, repeats: Indices) -> Vector:
-        sample = np.random.default_rng(0).choice(rows, min(CURVE_ROWS, len(rows)), replace=False)
-        enough, curve = min(max(self.min_samples_, 2), len(rows)), []
-        for piece in cut(len(sample), near.rows_per_piece(enough)):
-            found = near.nearest(sample[piece], enough)
-            place = np.argmax(_copies(found, repeats).cumsum(axis=1) >= enough, axis=1)
-            curve.append(found.distances[np.arange(len(place)), place])
-        return np.sort(np.concatenate(curve))
+        return components(groups.max() + 1, *np.hstack(bridges))[groups] if bridges else groups
 
     def _place(self, rows: Matrix) -> tuple[Indices, Vector]:
         """The cluster of each row's nearest core row within reach, and the distance to it."""
@@ -216,7 +242,7 @@ class DBSCAN(ClusterMixin, Learner):
 
     @cached_property
     def _cores(self) -> tuple[Neighbours, Indices]:
-        """An index of the distinct core rows, and their clusters. Training leaves it here."""
+        """An index of the distinct core rows, and their clusters. A search leaves it here."""
         firsts, _ = distinct_rows(self.components_)
         clusters = self.labels_[self.core_sample_indices_[firsts]]
         return self._index(self.components_[firsts]), clusters
@@ -241,8 +267,3 @@ class DBSCAN(ClusterMixin, Learner):
         cores = self.core_sample_indices_
         if ((cores < 0) | (cores >= len(self.labels_))).any():
             raise ValueError("core_sample_indices_ points past the rows")
-
-
-def _copies(found: Near, repeats: Indices) -> Indices:
-    """How many rows each neighbour stands for."""
-    return np.where(found.points < 0, 0, repeats[found.points])

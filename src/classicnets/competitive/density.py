@@ -1,6 +1,7 @@
 """The parts of DBSCAN that keep it quick on dense data, and the choice of its radius."""
 
 from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -8,9 +9,38 @@ from scipy.sparse.csgraph import connected_components
 
 from classicnets._core.threads import cut
 from classicnets._types import Indices, Matrix, Vector
-from classicnets.competitive.neighbours import Neighbours, close_pairs
+from classicnets.competitive.neighbours import Near, Neighbours, close_pairs
 
 FEW_POINTS = 256  # among which every close pair can be listed
+CURVE_ROWS = 2_000
+
+
+class Distinct(NamedTuple):
+    """An index of the distinct rows, with `distinct_rows` and how often each occurs."""
+
+    near: Neighbours
+    firsts: Indices
+    kinds: Indices
+    repeats: Indices
+
+    @classmethod
+    def of(cls, rows: Matrix, metric: str, n_jobs: int | None) -> Self:
+        firsts, kinds = distinct_rows(rows)
+        return cls(Neighbours.of(rows[firsts], metric, n_jobs), firsts, kinds, np.bincount(kinds))
+
+    def copies(self, found: Near) -> Indices:
+        """How many rows each neighbour stands for."""
+        return np.where(found.points < 0, 0, self.repeats[found.points])
+
+    def k_distances(self, rows: Matrix, least: int) -> Vector:
+        """The radius at which each of a sample of rows has `least` neighbours, in rising order."""
+        sample = np.random.default_rng(0).choice(rows, min(CURVE_ROWS, len(rows)), replace=False)
+        enough, curve = min(max(least, 2), len(rows)), []
+        for piece in cut(len(sample), self.near.rows_per_piece(enough)):
+            found = self.near.nearest(sample[piece], enough)
+            place = np.argmax(self.copies(found).cumsum(axis=1) >= enough, axis=1)
+            curve.append(found.distances[np.arange(len(place)), place])
+        return np.sort(np.concatenate(curve))
 
 
 def distinct_rows(rows: Matrix) -> tuple[Indices, Indices]:
@@ -30,6 +60,17 @@ def components(size: int, sources: Indices, sinks: Indices) -> Indices:
     """The piece of the graph that each of `size` points is in."""
     graph = sparse.coo_array((np.ones(len(sources), bool), (sources, sinks)), (size, size))
     return connected_components(graph, directed=False)[1]
+
+
+def numbered(groups: Indices, rows: Indices) -> Indices:
+    """The groups of these rows, numbered from 0 in order of their first rows."""
+    never = np.iinfo(np.intp).max
+    firsts = np.full(groups.max(initial=0) + 1, never)
+    np.minimum.at(firsts, groups, rows)
+    used = np.flatnonzero(firsts < never)
+    numbers = np.empty_like(firsts)
+    numbers[used[np.argsort(firsts[used])]] = np.arange(len(used))
+    return numbers[groups]
 
 
 def find_bridges(
