@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial import distance
 
 from classicnets.competitive.examples import Examples
@@ -103,3 +105,18 @@ def test_the_shortlist_on_wide_rows_never_drops_the_winner(dtype, offset):
         expected = brute_force(rows, prototypes, "euclidean")
         np.testing.assert_array_equal(search.match(rows).winners, expected.argmin(1))
         np.testing.assert_allclose(search.match(rows).distances, expected.min(1), rtol=1e-6)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([np.float32, np.float64]), st.integers(-14, 14))
+def test_the_shortlist_gives_the_winners_of_the_plain_search_at_any_scale(seed, dtype, power):
+    rng = np.random.default_rng(seed)
+    columns = int(rng.integers(60, 140))
+    spreads = 10.0 ** (power - rng.choice([0, 1, 6]) * rng.random(columns))
+    prototypes = dtype(spreads * rng.normal(size=(140, columns)))
+    # Midway between two prototypes but for a little, which is less than whole numbers can see.
+    pairs, share = rng.integers(140, size=(2, 300)), 0.5 + rng.choice([-2e-5, 2e-5], (300, 1))
+    rows = dtype(share * prototypes[pairs[0]] + (1 - share) * prototypes[pairs[1]])
+    rows[0], rows[1] = prototypes.mean(axis=0), 0
+    search = Search(prototypes)
+    assert search._bounds is not None
+    np.testing.assert_array_equal(search.match(rows).winners, search.two_nearest(rows)[0])

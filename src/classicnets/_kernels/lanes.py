@@ -57,7 +57,7 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType)
     return emit_spread(builder, context.cast(builder, value, kind, lanes.dtype), lanes.count)
 
 
-def _call(builder: Any, name: str, *vectors: Any) -> Any:
+def lane_by_lane(builder: Any, name: str, *vectors: Any) -> Any:
     """One of LLVM's own lane-by-lane functions."""
     vector = vectors[0].type
     full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
@@ -123,14 +123,14 @@ def _exponential(builder: Any, x: Any) -> Any:
 
     # Adding this leaves the nearest whole number, plus the exponent's bias, in the lowest bits.
     shift = 1.5 * 2**fraction + bias
-    shifted = _call(builder, "fmuladd", x, every(1 / math.log(2)), every(shift))
+    shifted = lane_by_lane(builder, "fmuladd", x, every(1 / math.log(2)), every(shift))
     n = builder.fsub(shifted, every(shift))
-    r = _call(builder, "fmuladd", n, every(-math.log(2)), x)
+    r = lane_by_lane(builder, "fmuladd", n, every(-math.log(2)), x)
     # Estrin's scheme joins the terms in pairs, so that few steps wait for each other.
     parts = [every(1 / math.factorial(term)) for term in range(terms + 1)]
     while len(parts) > 1:
         pairs = zip(parts[::2], parts[1::2], strict=False)
-        joined = [_call(builder, "fmuladd", high, r, low) for low, high in pairs]
+        joined = [lane_by_lane(builder, "fmuladd", high, r, low) for low, high in pairs]
         parts, r = joined + parts[2 * len(joined) :], builder.fmul(r, r)
     (series,) = parts
     power = builder.shl(builder.bitcast(shifted, whole), every(fraction, whole))
@@ -149,10 +149,10 @@ for _name, _emit in {
 for _function, _sign in {operator.lt: "<", operator.le: "<=", operator.eq: "=="}.items():
     _teach(_function, 2, lambda b, x, y, sign=_sign: b.fcmp_ordered(sign, x, y), compares=True)
 _teach(min, 2, _lesser)
-_teach(abs, 1, lambda builder, x: _call(builder, "fabs", x))
-_teach(math.sqrt, 1, lambda builder, x: _call(builder, "sqrt", x))
+_teach(abs, 1, lambda builder, x: lane_by_lane(builder, "fabs", x))
+_teach(math.sqrt, 1, lambda builder, x: lane_by_lane(builder, "sqrt", x))
 _teach(math.exp, 1, _exponential)
-_teach(multiply_add, 3, lambda builder, *terms: _call(builder, "fmuladd", *terms))
+_teach(multiply_add, 3, lambda builder, *terms: lane_by_lane(builder, "fmuladd", *terms))
 _teach(where, 3, ir.IRBuilder.select)
 # On plain numbers too, so that one formula can serve both.
 type_callable(where)(lambda _: lambda a, b, c: b if a == types.boolean and b == c else None)

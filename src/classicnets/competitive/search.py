@@ -16,7 +16,7 @@ from classicnets._core.checks import check_choice, read_only
 from classicnets._core.cluster import SpreadRows
 from classicnets._core.threads import cut, map_blocks, stream_blocks
 from classicnets._kernels import nearest
-from classicnets._kernels.shortlist import GROUP, Bounds, find_by_products
+from classicnets._kernels.shortlist import MOST_COLUMNS, Bounds, find_by_products
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.competitive.device import DeviceRows
 from classicnets.competitive.examples import Examples
@@ -170,29 +170,9 @@ class Search:
     @cached_property
     def _bounds(self) -> Bounds | None:
         """What `find_by_products` needs, where there is enough arithmetic for it to save."""
-        (units, columns), dtype = self.prototypes.shape, self.prototypes.dtype
-        if (
-            self.metric != nearest.EUCLIDEAN
-            or columns < 24
-            or units < 32
-            or units * columns < 8_000
-        ):
-            return None
-        padded = units + -units % GROUP
-        negated, (floors, margins) = (
-            np.zeros((padded, columns), dtype),
-            np.zeros((2, padded), dtype),
-        )
-        with np.errstate(over="ignore", invalid="ignore"):
-            middle = self.prototypes.mean(axis=0)
-            np.subtract(middle, self.prototypes, out=negated[:units])
-            squares = np.einsum("uc,uc->u", negated, negated, dtype=float)
-        if not squares.max() < np.finfo(dtype).max / 16:
-            return None
-        rounding = float((columns + 32) * np.finfo(dtype).eps / 2) + 2.0**-38  # ties included
-        floors[:], margins[:] = squares * (0.5 - rounding), squares * 2 * rounding
-        by_group = np.ascontiguousarray(negated.reshape(-1, GROUP, columns).transpose(0, 2, 1))
-        return Bounds(middle, by_group, floors, margins, rounding)
+        units, columns = self.prototypes.shape
+        worth = 24 <= columns <= MOST_COLUMNS and units >= 32 and units * columns >= 8_000
+        return Bounds.of(self.prototypes) if worth and self.metric == nearest.EUCLIDEAN else None
 
     def _each_block(self, rows: Matrix, work: Callable[[slice], None]) -> None:
         map_blocks(work, self._blocks(len(rows)), self.n_jobs, blas=False)
