@@ -185,9 +185,12 @@ def test_thread_count_changes_nothing(batch_size):
     generator = np.random.default_rng(0)
     X, Y = generator.normal(size=(1250, 403)).astype("f"), generator.random((1250, 3))
     settings = {"solver": "adam", "epochs": 2, "batch_size": batch_size, "random_state": 0}
-    one, three = (cn.Backprop((130, 7), n_jobs=n, **settings).fit(X, Y) for n in (1, 3))
-    assert np.array_equal(flat(one), flat(three))
-    assert np.array_equal(one.predict(X), three.predict(X))
+    # With more threads than cores, some start late and some give up waiting.
+    one, *others = (cn.Backprop((130, 7), n_jobs=n, **settings).fit(X, Y) for n in (1, 2, 3, 24))
+    for other in others:
+        assert np.array_equal(flat(one), flat(other))
+        assert one.history_ == other.history_
+        assert np.array_equal(one.predict(X), other.predict(X))
 
 
 def test_layers_are_the_plain_forward_pass():

@@ -18,6 +18,7 @@ from classicnets._kernels.layers import (
 )
 from classicnets._kernels.pointers import at, span
 from classicnets._kernels.products import Grid, multiply, multiply_row
+from classicnets._kernels.team import finish, take, wait_for
 from classicnets._kernels.updates import adam_step, momentum_step, rprop_step
 from classicnets._types import Indices, Matrix, Vector
 
@@ -105,10 +106,10 @@ def _change_online(net: Net, rule: Rule, depth: int, rate: float, record: bool) 
 
 
 @kernel(inline=True)
-def _share(inputs: int, part: int, parts: int) -> tuple[int, int]:
-    """The inputs of a layer that are one thread's to look after, in whole tiles."""
-    tiles = (inputs + 7) // 8
-    return min(tiles * part // parts * 8, inputs), min(tiles * (part + 1) // parts * 8, inputs)
+def _share(count: int, part: int, parts: int) -> tuple[int, int]:
+    """The rows, or inputs of a layer, that are one thread's to look after, in whole tiles."""
+    tiles = (count + 7) // 8
+    return min(tiles * part // parts * 8, count), min(tiles * (part + 1) // parts * 8, count)
 
 
 @kernel
@@ -186,23 +187,39 @@ def learn_in_batches(
     stop: int,
     batch: int,
     updates: int,
+    team: Indices,
+    member: int,
 ) -> int:
     """Like `learn_online`, but sum the gradient over each batch, then apply the rule.
 
     A batch may begin in one call and end in another. `updates` is how many came before this
-    call, and the result is how many it made.
+    call, and the result is how many this member of the team saw made. Members take some rows each
+    for the two passes, and then some weights each, so the sums are the same for any team.
     """
-    length, made = orders.shape[1], 0
+    length, parts, made, stage = orders.shape[1], len(team) - 1, 0, 0
     for epoch in range(len(orders)):
         place = first
         while place < stop:
             batch_end = min(place - place % batch + batch, length)
             count = min(net.capacity, min(batch_end, stop) - place)
-            start = epoch * length + place
-            propagate(net, examples, span(orders, start, count), span(losses, start, count), NOUGHT)
-            sum_gradient(net, rule, count, place % batch == 0, NOUGHT, SINGLE)
+            for passing in (True, False):
+                for turn in range(member, member + parts):
+                    part = turn if turn < parts else turn - parts
+                    if not take(team, part, stage):
+                        continue
+                    if passing:
+                        slot, end = _share(count, part, parts)
+                        start, size = epoch * length + place + slot, end - slot
+                        rows = span(orders, start, size)
+                        propagate(net, examples, rows, span(losses, start, size), slot)
+                    else:
+                        sum_gradient(net, rule, count, place % batch == 0, part, parts)
+                        if place + count == batch_end:
+                            change_weights(net, rule, rates[made], updates + made + 1, part, parts)
+                    finish(team)
+                if not wait_for(team, stage):
+                    return made
+                stage += 1
             place += count
-            if place == batch_end:
-                change_weights(net, rule, rates[made], updates + made + 1, NOUGHT, SINGLE)
-                made += 1
+            made += place == batch_end
     return made

@@ -1,15 +1,15 @@
 """The solvers that follow the gradient: backpropagation with momentum, Rprop and Adam."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from classicnets._core.threads import cut, map_blocks, one_blas_thread, thread_count
+from classicnets._core.threads import cut, map_blocks, thread_count
 from classicnets._core.training import Steps, piece_length
 from classicnets._kernels import descent as kernels
 from classicnets._kernels.lane_memory import aligned_zeros
-from classicnets._kernels.layers import propagate
+from classicnets._kernels.team import new_team
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.feedforward.flat_net import ROWS_IN_HAND
 from classicnets.feedforward.solver import Solver
@@ -122,43 +122,12 @@ class Descent(Solver):
         job = (self.net.net, self.rule, self.examples, orders, losses, rates, part.start, part.stop)
         if self.online:
             kernels.learn_online(*job, record)
-        elif self.threads > 1 and not record:
-            with one_blas_thread():  # held once here, so that each hand-over need not
-                self._share_batches(orders, losses, iter(rates.tolist()), part)
-        else:
-            self.updates += kernels.learn_in_batches(*job, self.batch, int(self.updates[0]))
-
-    def _share_batches(
-        self, orders: Indices, losses: Matrix, rates: Iterator[float], part: slice
-    ) -> None:
-        """`learn_in_batches` on several threads, with the very same sums."""
-        for order, own_losses in zip(orders, losses, strict=True):
-            place = part.start
-            while place < part.stop:
-                batch_end = min(place - place % self.batch + self.batch, len(order))
-                end = min(place + self.net.net.capacity, batch_end, part.stop)
-                rate = next(rates) if end == batch_end else None
-                self._share(order[place:end], own_losses[place:end], place % self.batch == 0, rate)
-                place = end
-
-    def _share(self, rows: Indices, losses: Vector, afresh: bool, rate: float | None) -> None:
-        """Threads take some rows each for the two passes, then some weights each for the rest."""
-        net, rule, threads = self.net.net, self.rule, self.threads
-        self.updates += rate is not None
-        update = int(self.updates[0])
-
-        def pass_rows(own: slice) -> None:
-            propagate(net, self.examples, rows[own], losses[own], own.start)
-
-        def tend_weights(part: int) -> None:
-            kernels.sum_gradient(net, rule, len(rows), afresh, part, threads)
-            if rate is not None:
-                kernels.change_weights(net, rule, rate, update, part, threads)
-
-        map_blocks(
-            pass_rows, cut(len(rows), 8 * -(-len(rows) // (8 * threads))), threads, blas=False
+            return
+        threads = 1 if record else self.threads
+        work = partial(
+            kernels.learn_in_batches, *job, self.batch, int(self.updates[0]), new_team(threads)
         )
-        map_blocks(tend_weights, range(threads), threads, blas=False)
+        self.updates += max(map_blocks(work, range(threads), threads, blas=False))
 
     def _work(self) -> BackpropWork:
         flat, net, rule = self.net, self.net.net, self.rule
