@@ -5,10 +5,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from classicnets._core.checks import read_only
-from classicnets._kernels.scaling import TAIL_REACH, TAIL_SLOPE, squash_columns
+from classicnets._kernels.scaling import TAIL_REACH, TAIL_SLOPE, squash
 from classicnets._types import Indices, Matrix, Vector
 
 ROWS_FOR_QUARTILES = 2048
+CELLS_AT_ONCE = 1024
 
 
 class Scaling(NamedTuple):
@@ -25,8 +26,10 @@ class Scaling(NamedTuple):
     @classmethod
     def of(cls, X: Matrix, knee: float, generator: np.random.Generator) -> Self:
         """Centre on the median and scale by the quartiles, or by the range where they coincide."""
-        gap_columns = np.flatnonzero(np.isnan(X.max(axis=0)))
-        low, high = (np.nan_to_num(f.reduce(X, axis=0).astype(float)) for f in (np.fmin, np.fmax))
+        low, high = X.min(axis=0).astype(float), X.max(axis=0).astype(float)
+        gap_columns = np.flatnonzero(np.isnan(high))
+        if len(gap_columns):
+            low[:], high[:] = (np.nan_to_num(f.reduce(X, axis=0)) for f in (np.fmin, np.fmax))
         if len(X) > ROWS_FOR_QUARTILES:
             X = X[generator.choice(len(X), ROWS_FOR_QUARTILES, replace=False)]
         columns = np.array(X.T, order="C")
@@ -47,8 +50,11 @@ class Scaling(NamedTuple):
         """The net's inputs for these rows."""
         if X.shape[1] != len(self.centre):
             raise ValueError(f"X has {X.shape[1]} columns, but the net has {len(self.centre)}.")
-        inputs = np.empty((len(X), X.shape[1] + len(self.gap_columns)), dtype)
-        squash_columns(read_only(X), *self, inputs)
+        inputs, rows = np.empty(X.shape, dtype), min(len(X), CELLS_AT_ONCE // X.shape[1])
+        centre, scale = np.array(self[:2])[:, None].repeat(max(rows, 1), axis=1).reshape(2, -1)
+        squash(read_only(X).ravel(), centre, scale, self.knee, inputs.ravel())
+        if len(self.gap_columns):
+            inputs = np.hstack([inputs, np.isnan(X[:, self.gap_columns])])
         return read_only(inputs)
 
     def as_layers(self, weights: Matrix, biases: Vector) -> tuple[list[Matrix], list[Vector]]:

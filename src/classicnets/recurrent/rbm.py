@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from classicnets._core.checks import (
@@ -261,11 +261,12 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Learner):
         return self.visible_.encode(rows)
 
     def _up(self, rows: Matrix) -> Matrix:
-        return np.asarray(expit(rows @ self.weights_.T + self.hidden_biases_))
+        return rbm_training.chances_of_on(rows, self.weights_.T, self.hidden_biases_, self.n_jobs)
 
     def _down(self, hidden: Matrix) -> Matrix:
-        nets = hidden @ self.weights_ + self.visible_biases_
-        return np.asarray(nets if self.visible_.gaussian else expit(nets))
+        if self.visible_.gaussian:
+            return np.asarray(hidden @ self.weights_ + self.visible_biases_)
+        return rbm_training.chances_of_on(hidden, self.weights_, self.visible_biases_, self.n_jobs)
 
     def _error(self, rows: Matrix) -> float:
         with one_blas_thread():

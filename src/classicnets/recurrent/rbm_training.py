@@ -7,11 +7,11 @@ import numpy as np
 from scipy import linalg
 
 from classicnets._core.schedules import Linear, Schedule
-from classicnets._core.threads import cut, one_blas_thread
+from classicnets._core.threads import cut, map_blocks, one_blas_thread
 from classicnets._core.training import Step, Steps, piece_length
 from classicnets._kernels.lane_memory import aligned_zeros
 from classicnets._kernels.rbm import Machine, Method, Phases, contrastive_divergence
-from classicnets._types import Indices, Matrix
+from classicnets._types import Indices, Matrix, Vector
 
 SURVEYED_ROWS = 128
 LEAST_UPDATES, LEAST_EPOCHS, MOST_EPOCHS = 2500, 20, 1000
@@ -69,6 +69,21 @@ class Training(NamedTuple):
             visible_net=zeros((size, n_visible)),
             pull=zeros((2 * size + 1, n_hidden)),
         )
+
+
+def chances_of_on(states: Matrix, weights: Matrix, biases: Vector, n_jobs: int | None) -> Matrix:
+    """1 / (1 + e^-net) for the other layer, in place, in blocks that stay in the cache."""
+    chances = np.empty((len(states), len(biases)), np.result_type(states, weights))
+
+    def answer(block: slice) -> None:
+        cells = np.matmul(states[block], weights, out=chances[block])
+        with np.errstate(over="ignore"):
+            np.exp(np.subtract(-biases, cells, out=cells), out=cells)
+        np.reciprocal(np.add(cells, 1, out=cells), out=cells)
+
+    blocks = cut(len(states), max(256, 2**17 // len(biases)))
+    map_blocks(answer, blocks, n_jobs, blas=len(blocks) > 1)
+    return chances
 
 
 def laid_out(weights: Matrix) -> Matrix:
