@@ -75,6 +75,11 @@ class Learner(Stateful, BaseEstimator):
         for name in self._state.keys() - COLUMNS:
             self.__dict__.pop(name, None)
 
+    def _check_history(self, measure: str) -> None:
+        """For `_check_state`, in a model that `partial_fit` would add to."""
+        if not isinstance((getattr(self, "history_", None) or {}).get(measure), list):
+            raise ValueError(f"history_ has no {measure}")
+
     def _check_rows(self, X: Rows, *, reset: bool, gaps: bool = False, dtype: Any = None) -> Matrix:
         """`X` as kernels take it: float32 if it came so and otherwise float64, or `dtype`.
 

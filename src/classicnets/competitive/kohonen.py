@@ -202,8 +202,7 @@ class KohonenLayer(Prototypes):
 
     def _check_state(self) -> None:
         super()._check_state()
-        if not isinstance((getattr(self, "history_", None) or {}).get("quantization_error"), list):
-            raise ValueError("history_ has no quantization_error")
+        self._check_history("quantization_error")
 
 
 def unit_length(rows: Matrix, name: str) -> Matrix:

@@ -280,5 +280,4 @@ class SOM(Map):
 
     def _check_state(self) -> None:
         super()._check_state()
-        if not isinstance((getattr(self, "history_", None) or {}).get("quantization_error"), list):
-            raise ValueError("history_ has no quantization_error")
+        self._check_history("quantization_error")
