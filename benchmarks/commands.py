@@ -65,19 +65,34 @@ def main():
         if "mlp".startswith(only):
             export = "export", folder / "mlp" / "model.safetensors", folder / "mlp.onnx"
             row("`export`", "", "{:.1f} s, {:.0f} MB".format(*measure(*export)), "", "", "")
+        solve(report, folder, rng)
+        recall(report, folder, rng)
 
-        counts = sizes(1_000, rng)
-        for count, file in zip(counts, files, strict=True):
-            pd.DataFrame(rng.random((count, 2)), columns=["x", "y"]).to_csv(file, index=False)
-        report("solve tsp", counts, [("solve", "tsp", file) for file in files])
-        for piece in ("queens", "rooks"):
-            report(
-                f"solve {piece}", counts, [("solve", piece, count, "--json") for count in counts]
-            )
-        for count, file in zip(counts, files, strict=True):
-            edges = {
-                tuple(sorted(rng.choice(count, 2, replace=False) + 1)) for _ in range(4 * count)
-            }
-            lines = [f"{count} {len(edges)}", *(f"{a} {b} 1" for a, b in edges)]
-            file.with_suffix(".txt").write_text("\n".join(lines))
-        report("solve maxcut", counts, [("solve", "maxcut", f.with_suffix(".txt")) for f in files])
+
+def solve(report, folder, rng):
+    counts = sizes(1_000, rng)
+    files = [folder / f"{count}.csv" for count in counts]
+    for count, file in zip(counts, files, strict=True):
+        pd.DataFrame(rng.random((count, 2)), columns=["x", "y"]).to_csv(file, index=False)
+        edges = {tuple(sorted(rng.choice(count, 2, replace=False))) for _ in range(4 * count)}
+        graph = [f"{count} {len(edges)}", *(f"{a + 1} {b + 1} 1" for a, b in edges)]
+        terms = [f"{a} {b} {rng.integers(-99, 100)}" for a, b in edges]
+        file.with_suffix(".maxcut").write_text("\n".join(graph))
+        file.with_suffix(".qubo").write_text(
+            "\n".join([f"p qubo 0 {count} 0 {len(edges)}", *terms])
+        )
+    report("solve tsp", counts, [("solve", "tsp", file) for file in files])
+    for piece in ("queens", "rooks"):
+        report(f"solve {piece}", counts, [("solve", piece, count, "--json") for count in counts])
+    for kind in ("maxcut", "qubo"):
+        report(f"solve {kind}", counts, [("solve", kind, f.with_suffix(f".{kind}")) for f in files])
+
+
+def recall(report, folder, rng):
+    """Twenty patterns of so many cells, each probed with noise."""
+    counts = sizes(400, rng)
+    files = [folder / f"{count}.csv" for count in counts]
+    for count, file in zip(counts, files, strict=True):
+        pd.DataFrame(rng.integers(2, size=(20, count))).add_prefix("c").to_csv(file, index=False)
+    for net in ("hopfield", "hamming", "dense"):
+        report(f"recall {net}", counts, [("recall", file, "--net", net) for file in files])
