@@ -43,6 +43,16 @@ def test_three_queens_have_no_solution(command):
     assert command("solve", "queens", 3)[:2] == (1, "There is no solution for 3 queens.\n")
 
 
+def test_a_search_that_gives_up_names_what_ran_out(command):
+    outcome = command("solve", "queens", 30, "--sweeps", 1, "--time-limit", 60)
+    assert (outcome.status, outcome.out.split(": ")[1]) == (1, "try more --sweeps.\n")
+
+
+def test_the_seed_chooses_the_rooks(command):
+    first, again, other = (command("solve", "rooks", 9, "--seed", seed).out for seed in (1, 1, 2))
+    assert first == again != other
+
+
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_names_stay_text(command, tmp_path):
     path = tmp_path / "stops.csv"
@@ -60,6 +70,8 @@ def test_names_stay_text(command, tmp_path):
         (["queens", 8, "--place", "a1"], "ROW,COLUMN"),
         (["queens", 8, "--plot", "board.doc"], ".png"),
         (["queens", 3, "--time-limit", -1], "time_limit"),
+        (["rooks", 8, "--time-limit", 1], "--time-limit"),
+        (["rooks", 8, "--sweeps", 1], "--sweeps"),
     ],
 )
 def test_a_mistake_gets_one_message(command, arguments, cause):

@@ -203,19 +203,17 @@ def queens(
 
 
 @solve.command
-def rooks(
-    n: int, /, *, place: Places = None, search: Search | None = None, output: Output | None = None
-) -> int:
-    """Put N rooks on an N x N board so that none attacks another.
+def rooks(n: int, /, *, place: Places = None, seed: int = 0, output: Output | None = None) -> int:
+    """Put N rooks on an N x N board so that none attacks another. This takes no annealing.
 
     Args:
         n: The side of the board.
         place: Squares that hold a rook already, each as ROW,COLUMN from 0.
+        seed: The seed of the random numbers.
     """
     from classicnets.problems.queens import solve_rooks
 
-    board = solve_rooks(n, _squares(place), random_state=(search or Search()).seed)
-    return _write_board(board, output or Output())
+    return _write_board(solve_rooks(n, _squares(place), random_state=seed), output or Output())
 
 
 def _options(reading: Reading | None) -> dict[str, Any]:
@@ -256,7 +254,8 @@ def _write_board(board: Any, output: Output) -> int:
     name += " with those placed" if board.placed else ""
     text = f"There is no solution for {name}."
     if board.stop_reason != "no solution":
-        text = f"No solution was found for {name}. One may exist: try a longer --time-limit."
+        more = "more --sweeps" if board.stop_reason == "sweeps" else "a longer --time-limit"
+        text = f"No solution was found for {name}. One may exist: try {more}."
     return output.write(NO_ANSWER, text, board, "board")
 
 
