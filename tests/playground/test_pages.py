@@ -232,3 +232,16 @@ def test_the_page_says_when_a_kernel_is_compiling(visit, monkeypatch):
     compiled.set()
     tab.settle()
     assert tab.notices == ""
+
+
+def test_ticks_that_are_close_together_keep_their_digits(visit):
+    labels = """async () => {
+        const { Axes } = await import("./draw/axes.js");
+        const pen = document.createElement("canvas").getContext("2d");
+        const written = [];
+        pen.fillText = (text) => written.push(text);
+        new Axes({ left: 0, top: 0, width: 240, height: 60 }, [2007, 2008, 0, 2e-9]).drawGrid(pen);
+        return written;
+    }"""
+    written = visit("states").page.evaluate(labels)
+    assert written == ["2,007", "2,007.5", "2,008", "0", "1E−9", "2E−9"]

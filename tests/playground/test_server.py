@@ -45,12 +45,13 @@ def test_a_tables_name_is_never_a_path(api, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("big.csv", b"1,2\n" * (2**19 + 1), "files of up to 2 MB"),
+        ("big.csv", b"1" * (25 * 2**20 + 1), "files of up to 25 MB"),
+        ("vast.csv", b"1,2\n" * 2_000_000, "vast.csv has too many cells"),
         ("long.csv", b"a,b\n" + b"1,2\n" * 10_001, "long.csv is 10,001, and the limit is 10,000"),
         ("book.xlsx", b"PK", "Save the table as CSV"),
         ("blank.csv", b"\n", "blank.csv"),
     ],
-    ids=["bytes", "rows", "workbook", "blank"],
+    ids=["bytes", "cells", "rows", "workbook", "blank"],
 )
 def test_a_table_past_the_limits_is_refused(api, name, content, message):
     assert message in api.refusal(api.ask, f"tables?name={name}", content)
@@ -113,3 +114,10 @@ def test_a_busy_port_gets_a_clear_message(command):
         status, out, err = command("playground", "--port", port, "--no-browser")
     assert (status, out) == (2, "")
     assert f"Port {port} is in use. Choose another with --port" in err
+
+
+@pytest.mark.parametrize("model", ["backprop", "perceptron", "som", "kohonen", "kmeans"])
+def test_the_counter_and_the_arithmetic_name_the_same_epoch(api, model):
+    run = api.start("nets" if model in ("backprop", "perceptron") else "maps", model=model)
+    frame = api.advance(run, 6 if model == "kmeans" else 410)
+    assert f"epoch {frame['readouts']['Epoch']}," in frame["working"]["title"].lower()

@@ -26,7 +26,7 @@ from classicnets.playground.shelf import Shelf
 from classicnets.playground.uploads import Upload
 
 MOST_RUNS, MOST_TABLES = 16, 16
-MOST_MEGABYTES = 2
+MOST_MEGABYTES = 25  # enough for the largest table, with every digit of its numbers
 
 Handler: TypeAlias = Callable[[Request, bytes], Any]
 
@@ -103,7 +103,8 @@ class Playground:
             try:
                 return await run_in_threadpool(work, request, await _read(request))
             except ValueError as error:
-                return PlainTextResponse(str(error), 400)
+                options = " Such options are for classicnets fit." * (" --" in str(error))
+                return PlainTextResponse(f"{error}{options}", 400)
 
         return respond
 

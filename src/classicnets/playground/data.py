@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 
 from classicnets._core.checks import check_count
 from classicnets._types import Matrix, Vector
 from classicnets.playground.plane import Plane
 from classicnets.playground.settings import Settings
 from classicnets.playground.source import Call, Named, first_steps, program
-from classicnets.playground.uploads import MOST_CLASSES, Upload
-from classicnets.tables.table import counted, listed
+from classicnets.playground.uploads import MOST_CLASSES, Upload, count_values
+from classicnets.tables.table import counted, listed, quoted
 from classicnets.workflow.columns import classes_of, resolve_column, target_kind
 from classicnets.workflow.table_model import TableModel
 
@@ -100,28 +101,40 @@ class TableRows(Data):
 
     @property
     def has_classes(self) -> bool:
-        return self.column is not None and target_kind(self.frame[self.column]) == "classes"
+        """Whole numbers that are too many to colour, such as marks out of ten, are measurements."""
+        if self.column is None or target_kind(answers := self.frame[self.column]) != "classes":
+            return False
+        return self._few_values or answers.dtype.kind not in "iuf"
+
+    @property
+    def _few_values(self) -> bool:
+        return self.column is not None and count_values(self.frame[self.column]) <= MOST_CLASSES
 
     def prepare(self, model: Call, *, supervised: bool) -> None:
         target = self.column if supervised else None
         unused = {} if supervised or self.column is None else {"ignore": self.column}
         self._call = Call(TableModel, model, **unused)
         self._arguments = "table" if target is None else f"table, {target!r}"
-        if target is not None and self.has_classes:
-            classes = self.frame[target].nunique()
-            check_count(classes, f"The number of classes in {target}", most=MOST_CLASSES)
+        if target is not None and is_classifier(model.make()) and not self._few_values:
+            raise ValueError(
+                f"Column {quoted(target)} has more than {MOST_CLASSES} values, which is too many "
+                "classes. Predict another column, or use backprop if these are measurements."
+            )
 
+        if target is not None:
+            self._leave_out_gaps([target])
         table = self._learn_columns(target)
-        if not supervised and self._leave_out_gaps(table):
+        # A row with a gap has no distance to write out. Without those rows, the roles may change.
+        while not supervised and self._leave_out_gaps(_named(table, "number", "category")):
             table = self._learn_columns(target)
-        self.whole = table
-        self.model, self.inputs = table.model_, table.input_names_
+        self.whole, self.model, self.inputs = table, table.model_, table.input_names_
         check_count(len(self.inputs), "The number of inputs from the columns", most=MOST_INPUTS)
-        if supervised:
-            truth, known = table.truth(self.frame)
-            self.frame, self.y = self.frame[known], table.targets_.encode(truth[known])
         self.X = table.encode(self.frame)
+        if supervised:
+            self.y = table.targets_.encode(table.truth(self.frame)[0])
         self.plane = Plane.of_table(self.X, table, *self._axes)
+        if ignored := [name for name in _named(table, "ignored") if name != self.column]:
+            self.note += f" Not used: {listed(ignored)}."
 
     def _learn_columns(self, target: str | None) -> Any:
         """A table model that has taken a first step, and so knows its columns."""
@@ -130,22 +143,26 @@ class TableRows(Data):
             next(steps)
         return table
 
-    def _leave_out_gaps(self, table: TableModel) -> bool:
-        """A row with a gap has no place on the plane, and no distance to write out."""
-        used = (column for column in table.columns_ if column.role in ("number", "category"))
-        if not (gappy := [column.name for column in used if column.gaps]):
+    def _leave_out_gaps(self, columns: list[str]) -> bool:
+        """Drop the rows that have a gap in these columns, and say whether there were any."""
+        if not (gappy := [name for name in columns if self.frame[name].hasnans]):
             return False
         whole = self.frame.dropna(subset=gappy)
-        check_count(len(whole), f"The number of rows with no gap in {listed(gappy)}", least=2)
-        lost = counted(len(self.frame) - len(whole), "row")
-        self.frame, self.note = whole, f"Left out {lost} with a gap in {listed(gappy)}."
+        lost = f"{counted(len(self.frame) - len(whole), 'row')} with a gap in {listed(gappy)}"
+        if len(whole) < 2:
+            raise ValueError(f"Without the {lost}, too few are left. Fill or delete those columns.")
+        self.frame, self.note = whole, f"{self.note} Left out {lost}."
         self._definitions.append(f"table = table.dropna(subset={gappy!r})")
         return True
 
     def labels(self) -> tuple[list[str], Matrix]:
-        if self.column is None or self.frame[self.column].nunique() > MOST_CLASSES:
+        if self.column is None or not self._few_values:
             return super().labels()
         values, known = classes_of(self.frame[self.column])
         places = np.full(len(values), -1)
         names, places[known] = np.unique(values[known], return_inverse=True)
         return [str(name) for name in names], places
+
+
+def _named(table: TableModel, *roles: str) -> list[str]:
+    return [column.name for column in table.columns_ if column.role in roles]

@@ -58,6 +58,11 @@ class Experiment(ABC):
         return self.lesson.taken
 
     @property
+    def epoch(self) -> int:
+        """The epoch that the step on the screen belongs to, from 1."""
+        return self.lesson.step.epoch + 1 if self.lesson.step else 0
+
+    @property
     def in_hand(self) -> int | None:
         """The example or the unit that the step on the screen is about."""
         return self.lesson.step.row if self.lesson.step and self.row else None

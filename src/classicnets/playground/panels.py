@@ -45,8 +45,8 @@ def notice(tone: Literal["good", "warning", "error"], title: str, text: str) -> 
 def curve(values: Any, places: Any = None) -> Matrix:
     """Points to plot, the last included. Without `places`, the values are counted from 1."""
     kept = np.linspace(0, len(values) - 1, min(len(values), MOST_CURVE_POINTS)).round().astype(int)
-    across = kept + 1 if places is None else np.asarray(places)[kept]
-    points = np.column_stack([across, np.asarray(values, float)[kept]])
+    across = kept + 1 if places is None else [places[i] for i in kept]
+    points = np.column_stack([across, [values[i] for i in kept]])
     return np.asarray(points[np.isfinite(points[:, 1])])
 
 
@@ -59,14 +59,15 @@ class Trace:
     """A measure of which the model keeps no history, noted at some of the steps."""
 
     def __init__(self, first: float | None = None) -> None:
-        self.values = {} if first is None else {0: float(first)}
+        self.steps, self.values = ([], []) if first is None else ([0], [float(first)])
 
     def add(self, step: int, value: float) -> None:
-        self.values[step] = float(value)
+        self.steps.append(step)
+        self.values.append(float(value))
 
     @property
     def last(self) -> float:
-        return next(reversed(self.values.values()))
+        return self.values[-1]
 
     def curve(self) -> Matrix:
-        return curve(list(self.values.values()), list(self.values))
+        return curve(self.values, self.steps)

@@ -14,6 +14,7 @@ from classicnets.workflow.table_model import TableModel
 
 SIDE = 61  # samples along each edge; every third one is enough for a unit's small tile
 MARGIN = 0.07
+SPREAD_OUT = 12  # With fewer different values, the points hide each other.
 
 
 @dataclass
@@ -35,10 +36,10 @@ class Plane:
 
     @classmethod
     def of_table(cls, rows: Matrix, table: TableModel, across: Any, up: Any) -> Self:
-        """The plane of the two inputs with these names, or else of the first two numbers."""
+        """The plane of the two inputs with these names, or else the first that spread out."""
         inputs, encoder = table.input_names_, table.encoder_
-        numbers = [column.name for column in table.columns_ if column.role == "number"]
-        usual = [*dict.fromkeys(numbers + inputs), inputs[0]]
+        values = [min(len(np.unique(column)), SPREAD_OUT) for column in rows.T]
+        usual = [inputs[place] for place in np.argsort(np.negative(values), kind="stable")] * 2
         names = across if across in inputs else usual[0], up if up in inputs else usual[1]
         axes = [inputs.index(name) for name in names]
         plane = cls(rows, np.zeros(4), axes, names, encoder.offsets_[axes], encoder.scales_[axes])
@@ -64,21 +65,20 @@ class Plane:
         grid[:, self.axes[1]], grid[:, self.axes[0]] = places[:, 1], places[:, 0]
         return grid
 
-    @cached_property
     def input_tiles(self) -> list[str]:
         """A tile for each input. One that does not vary over the plane is blank."""
         return tiles(self.grid - (self.grid[0] + self.grid[-1]) / 2)
 
     def answers(self, scores: Matrix, classes: Vector) -> dict[str, Any]:
         """From each class's score on the `grid`: the winner, its lead, and the boundaries."""
+        second, best = np.sort(scores, axis=1).T[-2:]
         lines: list[Any] = []
-        for place in range(1, scores.shape[1]):
-            lead = scores[:, place] - np.delete(scores, place, axis=1).max(axis=1)
+        for own in scores.T[1:]:
+            lead = own - np.where(own == best, second, best)
             lines += contour_generator(*self._ticks, lead.reshape(SIDE, SIDE)).lines(0.0)
-        ranked = np.sort(scores, axis=1)
         return {
             "winners": _packed(classes[scores.argmax(axis=1)]),
-            "margins": _packed(255 * (ranked[:, -1] - ranked[:, -2]).clip(0, 1)),
+            "margins": _packed(255 * (best - second).clip(0, 1)),
             "boundaries": lines,
         }
 

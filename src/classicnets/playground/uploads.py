@@ -9,9 +9,11 @@ import pandas as pd
 
 from classicnets._core.checks import check_count
 from classicnets.tables import open_table
-from classicnets.workflow.columns import is_numeric, names_of
+from classicnets.tables.table import ORIGIN
+from classicnets.workflow.columns import is_numeric, levels_of, names_of
 
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 10_000, 100, 8
+MARKS_PER_CELL = 3  # a separator and commas in its number: a count that refuses without reading
 TEXT = (".csv", ".tsv", ".txt", ".data", ".dat", ".arff")
 
 
@@ -23,6 +25,11 @@ class Upload:
         suffix = Path(self.name).suffix.lower()
         if suffix not in TEXT:
             raise ValueError(f"The playground reads {', '.join(TEXT)}. Save the table as CSV.")
+        if sum(map(content.count, b",;\t|\n")) > MARKS_PER_CELL * MOST_ROWS * MOST_COLUMNS:
+            raise ValueError(
+                f"{self.name} has too many cells. The playground takes {MOST_ROWS:,} rows of "
+                f"{MOST_COLUMNS} columns. Load a sample, or use classicnets fit."
+            )
         with TemporaryDirectory() as folder:
             copy = Path(folder, f"uploaded{suffix}")
             copy.write_bytes(content)
@@ -31,6 +38,7 @@ class Upload:
             except ValueError as error:
                 raise ValueError(str(error).replace(copy.name, self.name)) from error
         self.frame: pd.DataFrame = table.frame
+        self.frame.attrs[ORIGIN]["file"] = self.name  # for later messages about its cells
         self.notes = [note.replace(copy.name, self.name) for note in table.notes]
         check_count(len(self.frame), f"The number of rows in {self.name}", most=MOST_ROWS)
         check_count(self.frame.shape[1], f"The number of columns in {self.name}", most=MOST_COLUMNS)
@@ -38,7 +46,8 @@ class Upload:
     def describe(self) -> dict[str, Any]:
         """The columns, and the one that most likely holds classes: words, and at either end."""
         names = names_of(self.frame)
-        few = self.frame.nunique().between(2, min(MOST_CLASSES, len(self.frame) // 2)).tolist()
+        most = min(MOST_CLASSES, len(self.frame) // 2)
+        few = [2 <= count_values(column) <= most for _, column in self.frame.items()]
         words = (~is_numeric(self.frame)).tolist()
         ends, everywhere = (-1, 0), reversed(range(len(names)))
         likely = [place for place in ends if few[place] and words[place]]
@@ -50,3 +59,8 @@ class Upload:
             "classes": names[likely[0]] if likely else None,
             "notes": self.notes,
         }
+
+
+def count_values(column: pd.Series) -> int:
+    """How many different values a column has. Two spellings of a word count once."""
+    return int(column.nunique()) if column.dtype.kind in "iuf" else len(levels_of(column).names)

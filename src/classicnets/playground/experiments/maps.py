@@ -75,7 +75,7 @@ class Clustering(Experiment):
             "nodes": _nodes(winners, len(weights)),
             "example": self.in_hand,
             "curves": {name: curve(values)},
-            "readouts": {"Epoch": f"{len(values):,}"},
+            "readouts": {"Epoch": f"{self.epoch:,}"},
             "notices": [notice("good", "Finished", ending)] if ending else [],
         }
 
@@ -204,7 +204,11 @@ class DensityRun(Clustering):
     @cached_property
     def reaches(self) -> Vector:
         """The curve from whose knee DBSCAN reads its radius, when it is given none."""
-        return np.asarray(clone(self.learner).set_params(eps=None).fit(self.data.X).k_distances_)
+        learner = self.learner
+        if learner.eps is not None:
+            learner = clone(learner).set_params(eps=None)
+            next(learner.steps(self.data.X, stride=1))
+        return np.asarray(learner.k_distances_)
 
     def winners(self) -> Indices:
         winners = np.full(len(self.data.X), -1)

@@ -23,6 +23,7 @@ from classicnets.playground.source import Call
 
 MOST_LAYERS, MOST_UNITS, MOST_EPOCHS = 4, 8, 10_000
 FEWEST_TO_HOLD_OUT = 20  # A truth table has no row to spare.
+MOST_CELLS_TO_SEPARATE = 20_000  # The linear program for a large table would stall the page.
 COLOURS = ("orange", "blue", "green", "pink", "yellow", "violet", "sky", "brown")
 
 
@@ -68,8 +69,12 @@ class NetRun(Experiment):
     def measures(self) -> dict[str, Any]:
         """The "weights" and "biases" by layer, and the "curves"."""
 
+    def evidence(self) -> tuple[Matrix, ...]:
+        """The rows and targets that a diagnosis looks at."""
+        return self.data.X[~self.held], self.targets[~self.held]
+
     def scene(self) -> dict[str, Any]:
-        scene = self.data.scene() | {"held": self.held}
+        scene = self.data.scene() | {"held": self.held, "tiles": self.data.plane.input_tiles()}
         if self.classes is None:
             tones = (self.targets - self.targets.min()) / (np.ptp(self.targets) or 1)
             return scene | {"tones": tones, "names": {0: "low", 1: "high"}, "outputs": ["output"]}
@@ -84,10 +89,10 @@ class NetRun(Experiment):
 
     def view(self) -> dict[str, Any]:
         scores, fields = self.on_plane()
-        readouts = {"Epoch": f"{self._epochs:,}"} | self._scores()
+        readouts = {"Epoch": f"{self.epoch:,}"} | self._scores()
         return self.measures() | {
             "answers": self.data.plane.answers(scores, self._colours),
-            "fields": [self.data.plane.input_tiles, *fields],
+            "fields": fields,
             "example": self.in_hand,
             "readouts": readouts,
             "notices": self._diagnosis(),
@@ -107,10 +112,6 @@ class NetRun(Experiment):
             return np.asarray(self.classes)
         return np.arange(2 if self.classes is None else len(self.classes))
 
-    @property
-    def _epochs(self) -> int:
-        return self.lesson.taken // int(np.count_nonzero(~self.held))
-
     def _scores(self) -> dict[str, str]:
         """How well the net does on the rows that it learns from, and on the others."""
         answers, truth = self.data.model.predict(self.data.X), self.data.y
@@ -125,9 +126,8 @@ class NetRun(Experiment):
 
     def _diagnosis(self) -> list[dict[str, str]]:
         """The findings, which are renewed only now and then, so that they can be read."""
-        if self.finished or self._epochs >= max(self.first_diagnosis, 1.25 * self._diagnosed):
-            self._diagnosed, rows = self._epochs, ~self.held
-            found = diagnose(self.net, self.data.X[rows], self.targets[rows])
+        if self.finished or self.epoch > max(self.first_diagnosis, 1.25 * self._diagnosed):
+            self._diagnosed, found = self.epoch, diagnose(self.net, *self.evidence())
             self._findings = [
                 notice("warning", name.capitalize(), f"{evidence} {remedy}")
                 for name, evidence, remedy in found.values()
@@ -147,6 +147,9 @@ class PerceptronRun(NetRun):
         self.net, self.targets = self.data.model, self.data.y
         self.classes, self.held = np.unique(self.targets), np.zeros(len(self.targets), bool)
         self.lesson = lesson_for(self.net, self.data.X, self.targets)
+
+    def evidence(self) -> tuple[Matrix, ...]:
+        return super().evidence() if self.data.X.size <= MOST_CELLS_TO_SEPARATE else ()
 
     def on_plane(self) -> tuple[Matrix, list[list[str]]]:
         nets = self.net.decision_function(self.data.plane.grid)

@@ -3,6 +3,8 @@
 import { colour } from "./colours.js";
 import { lines, short, write } from "./sheet.js";
 
+const TICK_DIGITS = 12; // A tick is a round number, and must not be rounded to its neighbour.
+
 export class Axes {
   /** `area` is the box in pixels, and `extent` is [left, right, bottom, top] in the data. */
   constructor(area, extent) {
@@ -30,12 +32,12 @@ export class Axes {
     for (const x of ticks(left, right, this.area.width / 80)) {
       rule([x, bottom], [x, top]);
       const [across, down] = this.toPixels([x, bottom]);
-      write(pen, short(x), across, down + 11);
+      write(pen, short(x, TICK_DIGITS), across, down + 11);
     }
     for (const y of ticks(bottom, top, this.area.height / 60)) {
       rule([left, y], [right, y]);
       const [across, down] = this.toPixels([left, y]);
-      write(pen, short(y), across - 6, down, { align: "right" });
+      write(pen, short(y, TICK_DIGITS), across - 6, down, { align: "right" });
     }
   }
 }

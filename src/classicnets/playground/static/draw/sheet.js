@@ -76,7 +76,9 @@ export function write(pen, text, x, y, options = {}) {
 
 /** A number in few characters, with a true minus sign. */
 export function short(value, digits = 4) {
+  const size = Math.abs(value || 1);
   const options = { maximumSignificantDigits: digits, notation: "standard" };
-  if (Math.abs(value) >= 10000) options.notation = "compact";
+  if (size >= 10000) options.notation = "compact";
+  if (size >= 1e15 || size < 1e-4) options.notation = "scientific";
   return (value + 0).toLocaleString("en", options).replace("-", "−");
 }

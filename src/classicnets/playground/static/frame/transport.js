@@ -28,7 +28,7 @@ export function wireTransport(player) {
     byId("play").ariaLabel = player.playing ? "Pause" : "Play";
     byId("stage").ariaBusy = String(player.busy);
     speed.value = PACES.indexOf(player.pace);
-    speed.ariaValueText = byId("pace").textContent = `${player.pace.toLocaleString("en")} steps/s`;
+    speed.ariaValueText = byId("pace").textContent = `${player.pace.toLocaleString("en")}/s`;
   });
 }
 

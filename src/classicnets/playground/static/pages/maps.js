@@ -59,9 +59,9 @@ export async function mapsPage(player) {
     chart.show(run?.frame.curves, form.values.model === "dbscan" ? "row, sorted" : "epoch");
     nodes.show(run?.frame.nodes, rows.node);
     rows.refresh();
+    legend.show(run?.scene.edges && run.scene.names);
     if (!run) return plane.show(source.bareScene);
     source.show(run.scene);
-    legend.show(run.scene.edges ? run.scene.names : {});
     plane.show(run.scene, {
       over(pen, axes) {
         (run.scene.edges ? drawMap : drawClusters)(pen, axes, run);

@@ -81,14 +81,14 @@ export async function netsPage(player) {
 
     show(run) {
       chart.show(run?.frame.curves, "epoch");
+      legend.show(run?.scene.names);
       if (!run) {
         diagram.show(null);
         return plane.show(source.bareScene);
       }
       const { scene, frame } = run;
       source.show(scene);
-      legend.show(scene.names);
-      diagram.show({ ...frame, inputs: scene.inputs, outputs: scene.outputs });
+      diagram.show({ ...scene, ...frame, fields: [scene.tiles, ...frame.fields] });
       plane.show(scene, {
         under: (canvas, axes) => drawAnswers(canvas, axes.area, frame.answers),
         over(canvas, axes) {

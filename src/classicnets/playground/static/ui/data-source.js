@@ -95,6 +95,8 @@ export class DataSource {
     this.#releaseTable();
     this.#columns = read.columns;
     this.#notes = read.notes;
+    this.#inputs = [];
+    this.#note.textContent = read.notes.join(" ");
     const column = read.classes ?? (columnIsOptional ? null : read.last_number);
     this.#form.set({ sample: null, table: read.id, column, across: null, up: null });
   }

@@ -7,7 +7,7 @@ export class Legend {
   element = h("div", { class: "legend" });
 
   /** `names` has a name under the number of each colour. */
-  show(names) {
+  show(names = {}) {
     const entry = ([index, name]) => h("span", { colour: classColourName(Number(index)) }, name);
     this.element.replaceChildren(...Object.entries(names).map(entry));
   }
