@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle, FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial.distance import cdist
 
 from classicnets._types import Matrix, Vector
@@ -15,8 +16,9 @@ from classicnets.feedforward.network import Network, short
 from classicnets.plot.style import BLUE, INK, MUTED, ORANGE, axes, literal
 
 MOST_PER_LAYER, MOST_LABELLED_EDGES = 14, 30
-RADIUS = 0.26
+RADIUS, WEIGHT_LENGTH = 0.26, 0.7
 INSIDE_A_NODE = 4  # letters
+FULL_SIZE = 0.48  # inches to a unit of length, below which the lettering shrinks with the drawing
 
 
 class _Layout(NamedTuple):
@@ -64,6 +66,11 @@ def network(net: Any, ax: Axes | None = None) -> Axes:
     for x, count in layout.left_out:
         if count:
             _write(ax, (x, 0.2 - layout.reach), f"and {count:,} more", color=MUTED)
+    if detailed:
+        width, height = ax.bbox.size / ax.figure.dpi
+        inches = min(width / (layout.right - layout.left), height / (2 * layout.reach))
+        for text in ax.texts:
+            text.set_fontsize(float(text.get_fontsize()) * min(1, inches / FULL_SIZE))
     return ax
 
 
@@ -84,6 +91,8 @@ def _lay_out(net: Network) -> _Layout:
     tallest = min(max(map(len, layers)), MOST_PER_LAYER)
     spacing = 1.5 if tallest <= 5 else 0.68
     gap = max(2.6, (0.5 if len(layers) > 2 or tallest <= 5 else 1.1) * spacing * tallest)
+    if len(net.edges) <= MOST_LABELLED_EDGES:  # Weights need room between the crossings.
+        gap = max(gap, 1.25 * min(map(len, sorted(layers, key=len)[-2:])) + 0.5)
     places, left_out = {}, []
     for number, layer in enumerate(layers):
         kept = set(sorted(layer, key=lambda name: -strength[name])[:MOST_PER_LAYER])
@@ -115,15 +124,25 @@ def _draw_arrows(ax: Axes, edges: list[tuple[str, str, float]], layout: _Layout)
         )
         arrow.set_clip_on(False)
         ax.add_patch(arrow)
-        # The weight goes wherever along its edge is clear of units, weights and other edges.
-        spots = curve[len(curve) // 8 : -len(curve) // 5]
-        room = np.minimum(cdist(spots, taken).min(axis=1), 0.6)
-        if others:
-            room += np.minimum(cdist(spots, np.vstack(others)).min(axis=1), 0.3)
-        off_centre = np.abs(np.linspace(-0.012, 0.009, len(spots)))
-        taken.append(spots[np.argmax(room - off_centre)])
-        paper = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
-        _write(ax, taken[-1], short(weight), color=_tint(weight), bbox=paper)
+        span = _clearest_span(curve, taken, others)
+        taken += [*span[::4]]
+        across, up = span[-1] - span[0]
+        slope = (np.degrees(np.arctan2(up, across)) + 90) % 180 - 90
+        paper = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": "none"}
+        turned = {"rotation": slope if abs(slope) < 75 else 0, "rotation_mode": "anchor"}
+        _write(ax, span[len(span) // 2], short(weight), color=_tint(weight), bbox=paper, **turned)
+
+
+def _clearest_span(curve: Matrix, taken: list[Vector], others: list[Matrix]) -> Matrix:
+    """The stretch of an edge, as long as a weight, that is furthest from all else that is drawn."""
+    room = 2 * np.minimum(cdist(curve, taken).min(axis=1), 0.3)
+    if others:
+        room += np.minimum(cdist(curve, np.vstack(others)).min(axis=1), 0.25)
+    length = min(int(WEIGHT_LENGTH / np.hypot(*(curve[1] - curve[0]))), len(curve) // 2) | 1
+    spans = sliding_window_view(room[: -len(curve) // 10], length)  # short of the arrow's head
+    off_centre = np.abs(np.linspace(-0.011, 0.009, len(spans)))
+    first = np.argmax(spans.min(axis=1) + spans.mean(axis=1) - off_centre)
+    return curve[first : first + length]
 
 
 def _curve(layout: _Layout, source: str, sink: str, two_way: bool) -> Matrix:
@@ -172,7 +191,7 @@ def _write(ax: Axes, place: Any, text: str, **look: Any) -> None:
 
 def _room_for(names: tuple[str, ...]) -> float:
     longest = max(map(len, names), default=0)
-    return 0.0 if longest <= INSIDE_A_NODE else 0.17 * min(longest, 24)
+    return 0.0 if longest <= INSIDE_A_NODE else 0.13 * min(longest, 24)
 
 
 def _tint(weight: float) -> str:
