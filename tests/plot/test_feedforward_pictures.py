@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy.spatial.distance import pdist
 
 import classicnets as cn
 
@@ -22,6 +23,14 @@ def test_a_diagram_shows_weights_thresholds_and_names_as_text(ax):
     edges = [("$a^$", "y", -0.25), ("y", "y", 2)]
     cn.plot.network(cn.Network(["$a^$"], [], ["y"], edges, thresholds={"y": 1.5}), ax)
     assert set(texts(ax)) == {"−0.25", "2", r"\$a^\$", "y", "θ = 1.5"}
+
+
+def test_weights_on_crossing_edges_keep_apart(ax):
+    edges = [(source, sink, -0.125) for source in "abcd" for sink in "wxyz"]
+    cn.plot.network(cn.Network(list("abcd"), [], list("wxyz"), edges), ax)
+    places = np.array([text.get_position() for text in ax.texts if text.get_text() == "−0.125"])
+    assert len(places) == 16
+    assert pdist(places).min() > 0.3
 
 
 def test_a_wide_layer_is_cut_short(ax):

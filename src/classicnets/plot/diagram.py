@@ -67,7 +67,7 @@ def network(net: Any, ax: Axes | None = None) -> Axes:
         if count:
             _write(ax, (x, 0.2 - layout.reach), f"and {count:,} more", color=MUTED)
     if detailed:
-        width, height = ax.bbox.size / ax.figure.dpi
+        width, height = np.divide(ax.bbox.size, ax.figure.dpi)
         inches = min(width / (layout.right - layout.left), height / (2 * layout.reach))
         for text in ax.texts:
             text.set_fontsize(float(text.get_fontsize()) * min(1, inches / FULL_SIZE))
