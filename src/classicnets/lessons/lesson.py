@@ -10,7 +10,7 @@ import numpy as np
 from classicnets._core.checks import check_count
 from classicnets._core.schedules import Constant, as_schedule
 from classicnets._core.training import Step, Steps
-from classicnets._types import Matrix, Rows
+from classicnets._types import Matrix, Rows, Vector
 from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
 
@@ -40,8 +40,8 @@ class Lesson(ABC):
     takes: tuple[str, ...] = ()
     main_table: str | None = None
     """The table that a data frame gives, if it is not the first."""
-    most_alike: int | None = None
-    """For a live view: write out only so many of a step's nodes, neighbours or members."""
+    most_alike = 40
+    """Only so many of a step's nodes, neighbours or members are written out."""
 
     def __init__(self, model: Any, X: Rows = None, y: Rows = None, **options: Any) -> None:
         if unknown := options.keys() - set(self.takes):
@@ -104,6 +104,11 @@ class Lesson(ABC):
                 self._wanted -= 1
             else:
                 yield index
+
+    def nearest(self, distances: Vector, winner: int) -> list[int]:
+        """The units to write out, in order: the winner and those nearest, up to `most_alike`."""
+        others = np.argsort(distances, kind="stable")[: self.most_alike].tolist()
+        return sorted(list(dict.fromkeys([winner, *others]))[: self.most_alike])
 
     @cached_property
     def inputs(self) -> Matrix:

@@ -123,6 +123,13 @@ class Row:
         self.lines.append(Line(name, outcome, "answer", self.group, reason))
         return Number(0 if isinstance(outcome, str) else outcome, name)
 
+    def set_aside(self, *groups: str) -> None:
+        """Take away the columns of groups so named, which would differ from row to row."""
+        self.lines = [
+            line._replace(role="aside") if line.group.startswith(groups) else line
+            for line in self.lines
+        ]
+
     @property
     def title(self) -> str:
         """Such as "Epoch 2, example 3"."""

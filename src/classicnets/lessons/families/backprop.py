@@ -47,9 +47,8 @@ class BackpropLesson(Lesson):
         super().__init__(model, X, y, **options)
         self.solver = getattr(model, "solver", "backprop")
         check_choice(self.solver, "To be written out, the solver", ("backprop", "random_search"))
-        self.factor = 1 + (
-            check_choice(squared_error, "squared_error", ("half", "whole")) != "half"
-        )
+        check_choice(squared_error, "squared_error", ("half", "whole"))
+        self.factor = 2 if squared_error == "whole" else 1
         self.title = "Random search" if self.solver == "random_search" else "Backpropagation"
         if not hasattr(model, "hidden"):
             self.title = (
@@ -65,8 +64,9 @@ class BackpropLesson(Lesson):
             for step, earlier in self.follow(steps, self._earlier):
                 yield self._row(step, earlier)
         if self.facts:
-            epochs = counted(len(model.history_["loss"]), "epoch")
-            best = "" if model.best_epoch_ is None else f", back at epoch {model.best_epoch_ + 1}"
+            turn = "trial" if self.solver == "random_search" else "epoch"
+            epochs = counted(len(model.history_["loss"]), turn)
+            best = "" if model.best_epoch_ is None else f", back at {turn} {model.best_epoch_ + 1}"
             self.conclusion = f"After {epochs}{best}: {self.stated(model.weights_, model.biases_)}."
 
     def begin(self, weights: list[Matrix]) -> None:

@@ -15,7 +15,7 @@ from classicnets.lessons.families.som import MapLesson
 from classicnets.lessons.lesson import course_of, numbered, whole_rows
 from classicnets.lessons.numbers import listed
 from classicnets.lessons.rows import Row
-from classicnets.lessons.terms import Number
+from classicnets.lessons.terms import Number, named
 
 
 class CounterpropagationLesson(MapLesson):
@@ -84,13 +84,18 @@ class CounterpropagationLesson(MapLesson):
         (rate,) = row.give(["rate"], [work.rate])
         row.group = ""
         row.decide("winner", work.winner + 1, "in the trained first layer")
-        for unit, h in enumerate(work.neighbourhood):
-            row.group = f"unit {unit + 1}"
+        units = self.nearest(-work.neighbourhood, work.winner)
+        for unit in units:
+            row.group, h = f"unit {unit + 1}", work.neighbourhood[unit]
             for place, name in enumerate(self._names("v")):
                 v = Number(before[unit, place], f"{name} of {unit + 1}")
                 pull = (rate if h == 1 else rate * Number(h, "h")) * (targets[place] - v)
                 taught = h and not np.isnan(work.target[place])
                 row.work(v.name, v + pull if taught else v, after[unit, place])
+        if len(units) < len(before):
+            row.set_aside("unit")
+            row.group = "the winner's new outputs"
+            row.carry(named(self._names("v"), before[work.winner]), after[work.winner])
         return row
 
     def _means(self, step: Step) -> Iterator[Row]:
@@ -110,7 +115,7 @@ class CounterpropagationLesson(MapLesson):
             row = Row.at("Answers", probe=index + 1)
             row.group = "given"
             x = row.give(self.input_names, probes[index])
-            winner = assign(row, "winner", x, layer.weights_, metric)
+            winner = assign(self, row, "winner", x, layer.weights_, metric)
             row.group = "answer"
             for name, v, value in zip(
                 self._names("y"), self._names("v"), self.model.weights_[:, winner], strict=True

@@ -14,7 +14,6 @@ from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Number
 from classicnets.tables.table import counted
 
-MOST_WRITTEN = 100  # neighbours of one point
 REASONS = {
     "core": "with the core points that it reaches through others",
     "border": "that of its nearest core point",
@@ -53,7 +52,7 @@ class DBSCANLesson(Lesson):
         row.group = "given"
         x = row.give(self.input_names, points[point])
         row.group, near = "within the radius", np.zeros(len(points), bool)
-        shown = work.rows[: self.most_alike or MOST_WRITTEN]
+        shown = work.rows[: self.most_alike]
         alike = np.flatnonzero(np.isin(points[:, 0], points[shown, 0]))  # Equal rows came once.
         for other, value in sorted(zip(shown.tolist(), work.distances, strict=False)):
             near[alike] |= (points[alike] == points[other]).all(axis=1)

@@ -26,7 +26,7 @@ class KMeansLesson(Lesson):
             if step.work is None:
                 continue
             self.step, self.taken, centres = step, self.taken + 1, step.work.centres
-            check_size(centres.size)
+            check_size(centres[: self.most_alike].size)
             if step.epoch == 0:
                 runs, self.start = runs + 1, centres.copy()
             self.facts = self.facts or {
@@ -40,7 +40,7 @@ class KMeansLesson(Lesson):
                 row = Row.at("Assignments", **place, example=index + 1)
                 row.group = "given"
                 x = row.give(self.input_names, self.inputs[index])
-                assign(row, "cluster", x, centres, "euclidean")
+                assign(self, row, "cluster", x, centres, "euclidean")
                 yield row
             yield from self._centres(place, step.work)
         ending = (
@@ -63,7 +63,7 @@ class KMeansLesson(Lesson):
             row.group = "new centre"
             for column, new in enumerate(weights_of(self.model.weights_[cluster], cluster)):
                 values = self.inputs[members, column]
-                if len(values) > (self.most_alike or len(values)):
+                if len(values) > self.most_alike:
                     values = values.sum(keepdims=True)
                 mean = total(values) / count if plain else None
                 row.work(f"w{column + 1}", mean, new.value)

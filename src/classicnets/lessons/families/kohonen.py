@@ -57,10 +57,11 @@ class KohonenLesson(Lesson):
             self._on_sphere(row, x, work, before)
         else:
             rate, winner = self.now(row, "rate", layer.learning_rate), int(work.winners[-1])
-            units = [weights_of(own) for own in before]
-            crown(row, "winner", measure(row, x, units, work.distances, "euclidean", True), winner)
-            row.group = "the winner's new weights"
-            for w, signal, new in zip(units[winner], x, layer.weights_[winner], strict=True):
+            units = self.nearest(work.distances, winner)
+            distances = measure(row, x, before, units, work.distances, "euclidean", squared=True)
+            crown(row, "winner", distances, winner)
+            row.group, old = "the winner's new weights", weights_of(before[winner])
+            for w, signal, new in zip(old, x, layer.weights_[winner], strict=True):
                 row.work(w.name, w + rate * (signal - w), new)
         yield row
 
@@ -83,23 +84,28 @@ class KohonenLesson(Lesson):
         row.group = "normalised"
         size = row.work("|x|", length(x), np.linalg.norm([number.value for number in x]))
         x = [row.work(f"{n.name}′", n / size, v) for n, v in zip(x, work.example, strict=True)]
-        row.group, units = "nets", [weights_of(own) for own in before]
-        nets = [row.work(f"net {u + 1}", dot(w, x), work.nets[u]) for u, w in enumerate(units)]
+        row.group, old = "nets", weights_of(before[winner])
+        nets = {
+            unit: row.work(f"net {unit + 1}", dot(weights_of(before[unit]), x), work.nets[unit])
+            for unit in self.nearest(-work.nets, winner)
+        }
+        if len(nets) < len(before):
+            row.set_aside("nets")
         crown(row, "winner", nets, winner, "largest")
         row.group, moved = "moved", []
-        for place, (w, signal) in enumerate(zip(units[winner], x, strict=True)):
+        for place, (w, signal) in enumerate(zip(old, x, strict=True)):
             formula = w + signal if rate is None else w + rate * (signal - w)
             moved.append(row.work(f"m{place + 1}", formula, work.moved[place]))
         slips = {"no square root": total(map(square, moved))}
         size = row.work("|m|", length(moved), work.length[0], slips=slips)
         row.group = "the winner's new weights"
-        for w, part, new in zip(units[winner], moved, layer.weights_[winner], strict=True):
+        for w, part, new in zip(old, moved, layer.weights_[winner], strict=True):
             formula = part / size if size.value else w
             row.work(w.name, formula, new, slips={"weights that are not normalised again": part})
 
     def _state_conventions(self, on_sphere: bool) -> None:
         layer = self.layer
-        check_size(layer.weights_.size)
+        check_size(layer.weights_[: self.most_alike].size)
         shuffle = isinstance(layer.initial_weights, str) if layer.shuffle is None else layer.shuffle
         rule = "w + x" if layer.rule == "rojas" else "w + rate × (x − w)"
         self.facts = {
@@ -120,8 +126,10 @@ class KohonenLesson(Lesson):
             "Kohonen's rule, w + rate × (x − w)": {"rule": "kohonen", "normalize": True},
         }
 
-    def draw(self, ax: Any) -> str:
+    def draw(self, ax: Any) -> str | None:
         layer = self.layer
+        if len(layer.weights_) > self.most_alike:
+            return None
         points = layer._prepared(self.inputs) if hasattr(layer, "_prepared") else self.inputs
         winners = layer._search().match(points.astype(layer.weights_.dtype)).winners
         plot.journeys(points, winners, self.start, layer.weights_, self.input_names, ax)

@@ -179,4 +179,6 @@ class PerceptronLesson(Lesson):
 
     def draw(self, ax: Any) -> str:
         plot.network(self.model, ax)
+        if self.model.pocket and self.finished:
+            return "The weights in the pocket."
         return "The weights after the last step."

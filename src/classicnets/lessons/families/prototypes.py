@@ -1,14 +1,14 @@
 """The arithmetic that all competitive nets share: distances and winners."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from classicnets._types import Matrix, Rows
+from classicnets._types import Matrix, Rows, Vector
 from classicnets.competitive.search import Search
-from classicnets.lessons.lesson import numbered
+from classicnets.lessons.lesson import Lesson, numbered
 from classicnets.lessons.rows import Row
 from classicnets.lessons.terms import Formula, Number, Term, dot, named, root, square, total
 
@@ -41,46 +41,43 @@ def weights_of(values: Any, unit: int | None = None) -> list[Number]:
 def measure(
     row: Row,
     x: Sequence[Number],
-    prototypes: Sequence[Sequence[Number]],
-    values: Any,
+    weights: Matrix,
+    units: Sequence[int],
+    values: Vector,
     metric: str,
     squared: bool = False,
-    units: Sequence[int] | None = None,
-) -> list[Number]:
-    """Add a line for the distance to each prototype. They are these `units`, if not all."""
-    row.group, distances = "squared distances" if squared else "distances", []
-    for unit, w in zip(units or range(len(values)), prototypes, strict=True):
-        other = "the distance, not its square" if squared else "the squared distance"
+) -> dict[int, Number]:
+    """Add a line for the distance to each of these units. Only a whole layer gets columns."""
+    row.group, distances = "squared distances" if squared else "distances", {}
+    other = "the distance, not its square" if squared else "the squared distance"
+    for unit in units:
+        w, name = weights_of(weights[unit], unit), f"{'d²' if squared else 'd'} to {unit + 1}"
         slips = {other: distance(x, w, metric, not squared)} if metric == "euclidean" else None
-        name = f"{'d²' if squared else 'd'} to {unit + 1}"
-        distances.append(row.work(name, distance(x, w, metric, squared), values[unit], slips=slips))
+        distances[unit] = row.work(name, distance(x, w, metric, squared), values[unit], slips=slips)
+    if len(units) < len(weights):
+        row.set_aside(row.group)
     return distances
 
 
 def crown(
-    row: Row,
-    name: str,
-    scores: Sequence[Number],
-    winner: int,
-    best: str = "least",
-    place: int | None = None,
+    row: Row, name: str, scores: Mapping[int, Number], winner: int, best: str = "least"
 ) -> None:
-    """Add the line that names the winner, from 1. Among some `scores` only, it has this `place`."""
-    own = scores[winner if place is None else place]
-    tied = sum(score.value == own.value for score in scores) > 1
+    """Add the line that names the winner, from 1."""
+    tied = sum(score.value == scores[winner].value for score in scores.values()) > 1
     row.group = ""
     words = f"since {{}} is the {best}" + ", and a tie goes to the first" * tied
-    row.decide(name, winner + 1, words, own)
+    row.decide(name, winner + 1, words, scores[winner])
 
 
-def assign(row: Row, name: str, x: Sequence[Number], weights: Matrix, metric: str) -> int:
+def assign(
+    lesson: Lesson, row: Row, name: str, x: Sequence[Number], weights: Matrix, metric: str
+) -> int:
     """Add an example's distances and its winner, from the search that the models themselves use."""
     search = Search(weights, metric, n_jobs=1)
     example = np.array([[number.value for number in x]], weights.dtype)
-    prototypes = [weights_of(own, unit) for unit, own in enumerate(weights)]
-    distances = measure(row, x, prototypes, search.distances(example)[0], metric)
-    winner = int(search.match(example).winners[0])
-    crown(row, name, distances, winner)
+    values, winner = search.distances(example)[0], int(search.match(example).winners[0])
+    units = lesson.nearest(values, winner)
+    crown(row, name, measure(row, x, weights, units, values, metric), winner)
     return winner
 
 

@@ -35,21 +35,24 @@ class MapLesson(KohonenLesson):
             return
         (row, x), work = self.present(step), step.work
         rate, radius = self.now(row, "rate", self.rate), self.now(row, "radius", self.radius)
-        winner, squared = work.winners[-1], som.metric == "euclidean"
+        winner, squared = int(work.winners[-1]), som.metric == "euclidean"
         apart = np.sqrt(som.lattice_.squared_distance(winner, np.arange(len(before)))).ravel()
-        shown = sorted(np.argsort(apart, kind="stable")[: self.most_alike].tolist())
-        nodes = [weights_of(before[node], node) for node in shown]
-        distances = measure(row, x, nodes, work.distances, som.metric, squared, shown)
-        crown(row, "winner", distances, int(winner), place=shown.index(winner))
+        nodes = self.nearest(apart, winner)
+        distances = measure(row, x, before, nodes, work.distances, som.metric, squared)
+        crown(row, "winner", distances, winner)
         row.group = "neighbourhood"
         shares = [
             self._share(row, f"h of {n + 1}", Number(apart[n]), radius, work.neighbourhood[n])
-            for n in shown
+            for n in nodes
         ]
-        for node, weights, h in zip(shown, nodes, shares, strict=True):
-            row.group = f"node {node + 1}"
-            for w, signal, new in zip(weights, x, som.weights_[node], strict=True):
+        for node, h in zip(nodes, shares, strict=True):
+            row.group, old = f"node {node + 1}", weights_of(before[node], node)
+            for w, signal, new in zip(old, x, som.weights_[node], strict=True):
                 row.work(w.name, w + rate * h * (signal - w) if h.value else w, new)
+        if len(nodes) < len(before):
+            row.set_aside("neighbourhood", "node")
+            row.group = "the winner's new weights"
+            row.carry(weights_of(before[winner]), som.weights_[winner])
         yield row
 
     def _share(self, row: Row, name: str, apart: Number, radius: Number, h: Any) -> Number:
@@ -63,7 +66,8 @@ class MapLesson(KohonenLesson):
         for index in self.each(len(points)):
             row = Row.at("Winners", epoch=epoch, example=index + 1)
             row.group = "given"
-            assign(row, "winner", row.give(self.input_names, points[index]), before, som.metric)
+            x = row.give(self.input_names, points[index])
+            assign(self, row, "winner", x, before, som.metric)
             yield row
         winners = Search(before, som.metric).match(points.astype(before.dtype)).winners
         radius = self.radius.values(step.epoch, epoch, 1, som.epochs_)[0]
@@ -74,12 +78,12 @@ class MapLesson(KohonenLesson):
             alone = (np.arange(len(before)) == node).astype(float)[:, None]
             shares = som.lattice_.smooth(alone, radius, som.neighbourhood)[winners, 0]
             near = np.flatnonzero(shares)
-            row.group = "sums"
-            count = row.work("Σh", total(shares[near]), step.work.counts[node, 0])
+            row.group, few = "sums", len(near) <= self.most_alike
+            count = row.work("Σh", total(shares[near]) if few else None, step.work.counts[node, 0])
             sums = [
-                row.work(f"Σh×{name}", dot(shares[near], points[near, column]), value)
-                for column, (name, value) in enumerate(
-                    zip(self.input_names, step.work.sums[node], strict=True)
+                row.work(f"Σh×{name}", dot(shares[near], column) if few else None, value)
+                for name, column, value in zip(
+                    self.input_names, points[near].T, step.work.sums[node], strict=True
                 )
             ]
             row.group = "new weights"
@@ -89,7 +93,7 @@ class MapLesson(KohonenLesson):
 
     def _state_map(self) -> None:
         som, lattice = self.layer, self.layer.lattice_
-        check_size(som.weights_.size)
+        check_size(som.weights_[: self.most_alike].size)
         self.radius, self.rate = som._schedules(lattice)
         bubble, online = som.neighbourhood == "bubble", som.mode == "online"
         self.facts = {
@@ -108,6 +112,8 @@ class MapLesson(KohonenLesson):
             ),
             "Start": listed(self.start),
         }
+        if len(som.weights_) > self.most_alike:
+            self.facts["Written out"] = f"the nearest {self.most_alike} nodes in each step"
 
     def rivals(self) -> Mapping[str, Mapping[str, Any]]:
         return {
