@@ -8,11 +8,17 @@ from classicnets.lessons.sheet import Band, Cell, Sheet, one_line
 
 ROWS_TOGETHER = 24  # so that a long table can go over the page
 WIDTH = 108  # characters of \small type across A4, between the margins
+GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
 MATHS = {
     **{"−": "-", "×": r"\times", "·": r"\cdot", "≥": r"\geq", "≤": r"\leq", "≈": r"\approx"},
-    **{"Δ": r"\Delta", "δ": r"\delta", "θ": r"\theta", "Σ": r"\Sigma", "ε": r"\varepsilon"},
     **{"→": r"\rightarrow", "√": r"\surd", "∞": r"\infty", "²": "{}^2", "′": "{}'"},
     **{"½": r"\frac12", "<": "<", ">": ">", "|": "|", "\\": r"\backslash"},
+    **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{letter: f"\\{name.title() if letter.isupper() else name}" for letter, name in GREEK.items()},
+    "ε": r"\varepsilon",
 }
 SIGNS = {
     **{sign: f"${{{code}}}$" for sign, code in MATHS.items()},
@@ -30,6 +36,20 @@ PREAMBLE = r"""\documentclass[a4paper]{article}
 \setcounter{LTchunksize}{200}
 \raggedright
 """
+FONTS = r"""\ifPDFTeX
+  % pdfLaTeX prints the code of a character that it has no font for. Use LuaLaTeX or XeLaTeX.
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+  \newcommand{\orcode}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else
+    \DeclareUnicodeCharacter{#2}{\texttt{[U+#2]}}\fi}
+  CHARACTERS
+\else
+  % If a character is missing, name a font that has it.
+  \usepackage{fontspec}
+  \IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.9,Ligatures=TeX]}{}
+  \tracinglostchars=3
+\fi
+"""
 
 
 def to_latex(sheet: Sheet, standalone: bool = True) -> str:
@@ -37,14 +57,9 @@ def to_latex(sheet: Sheet, standalone: bool = True) -> str:
     body = "\n".join(_body(sheet)) + "\n"
     if not standalone:
         return body
-    # pdfLaTeX has no font for these, and would stop. XeLaTeX and LuaLaTeX take them as they are.
-    foreign = "".join(
-        f"  \\DeclareUnicodeCharacter{{{ord(c):04X}}}{{\\texttt{{[U+{ord(c):04X}]}}}}\n"
-        for c in sorted(set(body))
-        if not _is_latin(c)
-    )
-    fallback = f"\\ifPDFTeX\n{foreign}\\fi\n" if foreign else ""
-    return f"{PREAMBLE}{fallback}\\begin{{document}}\n{body}\\end{{document}}\n"
+    foreign = [f"\\orcode{{{c}}}{{{ord(c):04X}}}" for c in sorted(set(body)) if not c.isascii()]
+    fonts = FONTS.replace("CHARACTERS", "\n  ".join(foreign)) if foreign else ""
+    return f"{PREAMBLE}{fonts}\\begin{{document}}\n{body}\\end{{document}}\n"
 
 
 def _body(sheet: Sheet) -> Iterator[str]:
@@ -114,10 +129,3 @@ def _worked(sheet: Sheet, row: Row) -> Iterator[str]:
 
 def _plain(text: str) -> str:
     return "".join(SIGNS.get(c, c) for c in unicodedata.normalize("NFC", one_line(text)))
-
-
-def _is_latin(letter: str) -> bool:
-    """Whether TeX's own fonts can set it: ASCII, perhaps under an accent that they have."""
-    parts = unicodedata.normalize("NFD", letter)
-    accented = parts[0].isascii() and "\u0328" not in parts and ord(letter) < 0x180
-    return accented or letter in "ßæÆøØœŒłŁ"
