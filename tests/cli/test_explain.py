@@ -55,7 +55,9 @@ def test_an_example_can_be_listed_and_printed_as_a_start(command, problem):
         ('model = "perceptron"', "Model = “Perceptron”", "utf-8"),
         ("rate = 0.1", "RATE = 0,1  # a decimal comma", "utf-8"),
         ("rate = 0.1", 'rate = "1/10"', "utf-8"),
+        ("[0.3, -0.1]", "[3/10,-1/10]", "utf-8"),
         ("[0.3, -0.1]", "[.3, −.1]", "utf-8"),
+        (PROBLEM, f"```toml\n{PROBLEM}```\n", "utf-8"),
         ("learn_bias = false", "learn-bias = False", "utf-8"),
     ],
 )
@@ -133,6 +135,9 @@ SAVINGS = {
     "Windows-1252": lambda t: t.encode("cp1252", "replace"),
     "capitals and spaces": lambda t: t.upper().replace(",", " , ").replace("-", "−").encode(),
     "a title and empty rows": lambda t: f"Jo, class 4\n\n{t}".replace("\n", "\n,,\n\r").encode(),
+    "a column of remarks": lambda t: t.replace("\n", ",,,,,,,,,,,,,,,,seen\n").encode(),
+    "a row of totals": lambda t: f"{t}Total,3,2.5,1,0,0,0,0\n".encode(),
+    "full-width signs": lambda t: t.replace("-", "\uff0d").replace(".", "\uff0e").encode(),
     "an empty first column": lambda t: "".join(f",{line},\n" for line in t.splitlines()).encode(),
 }
 
@@ -155,6 +160,33 @@ def test_decimal_commas_between_commas_are_refused(command, tmp_path):
     (tmp_path / "sheet.csv").write_text(key.replace(".", ","), "utf-8")
     status, _, err = command("explain", "delta", "--check", "sheet.csv")
     assert (status, "semicolons" in err) == (2, True)
+
+
+def test_a_sheet_without_a_table_is_not_right(command, tmp_path):
+    key = command("explain", "kmeans", "--format", "csv").out
+    (tmp_path / "half.csv").write_text(key.partition("Centres")[0], "utf-8")
+    for sheet in ("half.csv", "."):
+        status, out, _ = command("explain", "kmeans", "--check", sheet)
+        assert status == 1
+        assert "Incomplete" in out
+        assert "Not on the sheet: the table Centres." in out
+
+
+def test_the_worksheet_with_the_answers_is_found_and_a_stray_cell_is_refused(command):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["Jo's notes"])
+    sheet = book.create_sheet()
+    for row in csv.reader(io.StringIO(command("explain", "delta", "--format", "csv").out)):
+        sheet.append(row)
+    book.save("sheet.xlsx")
+    assert command("explain", "delta", "--check", "sheet.xlsx").status == 0
+    sheet["XFD1048576"] = "x"
+    book.save("sheet.xlsx")
+    assert "nearly all empty" in command("explain", "delta", "--check", "sheet.xlsx").err
+
+
+def test_a_file_that_is_not_text_is_offered_no_option_that_explain_lacks(command, problem):
+    assert command("explain", problem("\0" + PROBLEM)).err.strip().endswith("Save it as UTF-8.")
 
 
 def test_a_class_is_marked_sheet_by_sheet(command, example_workbook, tmp_path):
@@ -206,6 +238,19 @@ def test_variants_follow_their_seed_and_overwrite_nothing(command, tmp_path):
 
 def test_variants_can_be_longer_than_a_problem_that_names_no_epochs(command):
     assert "7 steps" in command("explain", "rojas", "--variants", 1, "--steps", 7).out
+
+
+def test_a_blank_sheet_replaces_a_blank_one_but_not_a_students_work(command, tmp_path):
+    blank, sheet = ("explain", "delta", "--blank", "--out", "mine.csv"), tmp_path / "mine.csv"
+    assert command(*blank).status == command(*blank).status == 0
+    work = sheet.read_bytes().replace(b",,,", b",,7,", 1)
+    sheet.write_bytes(work)
+    assert "has answers in it" in command(*blank).err
+    assert sheet.read_bytes() == work
+
+
+def test_text_is_not_written_under_the_name_of_a_workbook(command):
+    assert "cannot write .xlsx" in command("explain", "delta", "--out", "key.xlsx").err
 
 
 def test_the_problem_file_is_never_overwritten(command, problem, tmp_path):

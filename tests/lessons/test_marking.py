@@ -74,7 +74,7 @@ def test_rounding_that_is_carried_forward_is_excused(places):
         abs(float(row[0]) - net) for row, net in zip(rows[1:], key.to_frame()["net"], strict=True)
     )
     assert drift > 2 * 10**-places
-    assert key.check(rows)
+    assert key.check(rows).verdict == "incomplete"
     rows[9][0] = f"{float(rows[9][0]) + 40 * 10**-places:.{places}f}"
     assert key.check(rows).row == 9
 
@@ -127,7 +127,11 @@ def test_missing_and_extra_rows_and_columns_are_told():
     assert "Row 4 (epoch 1, example 4) is missing" in key.check(rows_of(key)[:-1]).fault
     assert "ends after 4 rows" in key.check(rows_of(adaline(2))).fault
     mark = key.check(key.to_frame()[["net", "w1"]].assign(mood="good"))
-    assert "the sheet has 8 of 40 answers" in mark.summary
+    assert (mark.right, mark.verdict) == (False, "incomplete")
+    assert "only 8 of the 40 answers" in mark.summary
+    assert mark.notes[0].startswith("Not on the sheet: activation, error, ")
     assert "mood" in mark.notes[-1]
     with pytest.raises(ValueError, match="No line names the columns"):
         key.check([["x1", "x2"], [1, 1]])
+    with pytest.raises(ValueError, match="rows of cells"):
+        key.check("a.csv")

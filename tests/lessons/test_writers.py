@@ -16,7 +16,7 @@ NAMES = [
     "<script>alert(1)</script>",
     "=1+1",
     "[a]|$b$ & 50%_#{\\x}~^",
-    "\x1b[31m\nщит 重さ é",
+    "\x1b[31m\nщит 重さ é ą η₁ λ Ω °",
     "```",
 ]
 
@@ -87,6 +87,24 @@ def test_a_blank_sheet_gives_nothing_away(example, format):
     write = getattr(example("delta"), f"to_{format}")
     assert "0.4750" in write()
     assert not re.search("0.4750|0.6207|0.620658|<img", write(blank=True))
+
+
+def test_steps_are_chosen_by_number_or_by_slice(example):
+    steps = example("delta")
+    assert steps[1:] == [steps[1], steps[2]]
+    assert steps.to_text(2) == steps.to_text([2]) != steps.to_text("all")
+    with pytest.raises(ValueError, match="A step must be"):
+        steps.to_text("second")
+
+
+def test_a_pockets_diagram_says_which_weights_it_shows(example):
+    assert "The weights in the pocket." in example("pocket").to_html()
+
+
+def test_latex_sets_greek_itself_and_leaves_other_scripts_to_the_engine(example):
+    assert r"${\eta}$${{}_1}$ ${\Lambda}$" in example("delta", title="η₁ Λ").to_latex()
+    assert "fontspec" not in example("delta", title="η₁ Λ").to_latex()
+    assert "fontspec" in example("delta", title="щит").to_latex()
 
 
 def test_the_conventions_in_force_are_stated(example):

@@ -23,6 +23,7 @@ SUFFIXES: dict[Format, str] = {
     "html": ".html",
     "csv": ".csv",
 }
+NOT_TEXT = (".pdf", ".png", ".svg", ".docx", ".xlsx", ".xls", ".ods")
 WRONG, MOST_VARIANTS = 1, 1000
 
 
@@ -54,7 +55,7 @@ def explain(
         skip: Run this many steps first, without showing them.
         decimals: How many to show.
         blank: Leave the answers out.
-        check: A filled-in sheet, or a folder of them. The exit status is 0 if right, 1 if wrong.
+        check: A filled-in sheet, or a folder of them. The exit status is 0 if all is right, else 1.
         variants: Write this many fresh problems like this one, each with its sheet and key.
         seed: For the variants.
         list_examples: Name the built-in examples.
@@ -62,6 +63,7 @@ def explain(
     """
     from classicnets._core.training import announce_compiling
     from classicnets.formats.exercises.exercise import Exercise, examples, locate
+    from classicnets.formats.exercises.syntax import read_saved
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
@@ -75,9 +77,12 @@ def explain(
         raise ValueError("Give only one of --blank, --check, --variants and --source.")
     path = locate(problem)
     if out is not None:
+        if out.suffix.lower() in NOT_TEXT:
+            known = ", ".join(SUFFIXES.values())
+            raise ValueError(f"explain cannot write {out.suffix} files. It writes {known}.")
         refuse_to_overwrite(out, path, *[check] if check else [])
     if source:
-        _write(path.read_text("utf-8"), out)
+        _write(read_saved(path).decode(), out)
         return 0
     asked = {"steps": steps, "skip": skip, "decimals": decimals}
     exercise = Exercise.read(path)
@@ -97,6 +102,10 @@ def explain(
 def _show(
     key: "Explanation", format: Format, steps: "Steps", blank: bool, out: Path | None
 ) -> None:
+    from classicnets.formats.exercises.answer_sheet import is_filled_in
+
+    if blank and format == "csv" and out is not None and is_filled_in(key, out):
+        raise ValueError(f"{out} has answers in it. Choose another --out for the blank sheet.")
     if format == "text" and out is None:
         from rich.console import Console
 
@@ -146,7 +155,7 @@ def _mark(key: "Explanation", answers: Path, out: Path | None) -> int:
         refuse_to_overwrite(out, *sheets)
     marks = mark_class(key, answers, sheets)
     _write(marks.to_csv() if _format_of(out) == "csv" else f"{marks}\n", out)
-    return 0 if marks.all_right else WRONG
+    return 0 if marks.right == len(sheets) else WRONG
 
 
 def _holds_marks(sheet: Path, out: Path) -> bool:

@@ -28,6 +28,7 @@ SYNONYMS = {
     "dbias": ("db", "dw0"),
     "energy": ("e",),
 }
+SIGNS = str.maketrans("−–\uff0d,\uff0e", "---..")  # with the full-width minus and point
 WORDS = {"y": "yes", "true": "yes", "1": "yes", "n": "no", "false": "no", "0": "no"}
 
 
@@ -58,7 +59,7 @@ def read_figure(text: str) -> Figure | None:
     >>> read_figure("−0,250"), read_figure("1/4").value, read_figure("a half")
     (Figure(value=-0.25, decimals=3), 0.25, None)
     """
-    parts = re.sub("[−–]", "-", "".join(text.split())).replace(",", ".").split("/")
+    parts = "".join(text.split()).translate(SIGNS).split("/")
     try:
         top, *under = map(Decimal, parts)
         value = float(top) / math.prod(map(float, under))
@@ -74,13 +75,14 @@ def same_words(written: str, right: str) -> bool:
     """Whether a cell says what it should, in any letter case and, for a set, in any order."""
     if right.startswith("{"):
         return sorted(re.findall(r"\d+", written)) == sorted(re.findall(r"\d+", right))
+    word = fold(written).removesuffix(".")
     if right == "none":
-        return fold(written) in ("none", "noise", "-", "-1", "0")
-    return WORDS.get(fold(written), fold(written)) == right
+        return word in ("none", "noise", "-", "-1", "0")
+    return WORDS.get(word, word) == right
 
 
 def find_answers(rows: Iterable[Sequence[Any]], tables: Mapping[str, Table]) -> Answers:
-    """Sort rows under the column names above them. Titles and empty rows are passed over."""
+    """Sort rows under the column names above them. Notes and empty rows are passed over."""
     spellings = {title: _spellings(table) for title, table in tables.items()}
     found, title, header = Answers({}, []), "", dict[int, str]()
     for line, row in enumerate(rows, 1):
@@ -99,22 +101,23 @@ def find_answers(rows: Iterable[Sequence[Any]], tables: Mapping[str, Table]) -> 
                 continue
             if len(filled) == 1 and (len(header) > 1 or fold(filled[0]) in map(fold, tables)):
                 continue
-        if header and filled:
-            if any(cells[width:]):
-                raise ValueError(
-                    f"Line {line} has more cells than there are column names. "
-                    "With decimal commas, separate the cells by semicolons."
-                )
-            own = {name: cells[at] if at < len(cells) else "" for at, name in header.items()}
-            if found.tables[title] or not _is_start(own, tables[title]):
-                found.tables[title].append(Answer(line, own))
+        own = {name: cells[at] if at < len(cells) else "" for at, name in header.items()}
+        if not any(own.values()) or _is_note(own, tables[title]):
+            continue
+        if any(cells[width:]):
+            raise ValueError(
+                f"Line {line} has more cells than there are column names. "
+                "With decimal commas, separate the cells by semicolons."
+            )
+        if found.tables[title] or not _is_start(own, tables[title]):
+            found.tables[title].append(Answer(line, own))
     return found
 
 
-def count_names(rows: Iterable[Sequence[str]], tables: Mapping[str, Table]) -> int:
+def count_names(rows: Iterable[Sequence[Any]], tables: Mapping[str, Table]) -> int:
     """How many of these cells name one of our columns."""
     known = {spelling for table in tables.values() for spelling in _spellings(table)}
-    return sum(_key(cell) in known for row in rows for cell in row)
+    return sum(_key(str(cell)) in known for row in rows for cell in row)
 
 
 def _key(name: str) -> str:
@@ -146,6 +149,13 @@ def _header(
     if len(set(names)) < len(names) > len(cells) / 2 and len(set(names)) > 1:
         raise ValueError(f"Two columns stand for {max(names, key=names.count)!r}. Remove one.")
     return best, readings[best] if len(set(names)) == len(names) else {}
+
+
+def _is_note(cells: Mapping[str, str], table: Table) -> bool:
+    """Whether this is a title, or a row of units or totals: it has words for a row's number."""
+    places = [text for name, text in cells.items() if table.columns[name].role == "place"]
+    label = next(filter(None, places), "".join(cells.values()))
+    return bool(places) and not re.search(r"\d", label)
 
 
 def _is_start(cells: Mapping[str, str], table: Table) -> bool:

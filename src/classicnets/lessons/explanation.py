@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from classicnets._core.checks import check_count
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
     from classicnets.lessons.marking import Mark
 
-Steps: TypeAlias = Iterable[int] | Literal["all"] | None
+Steps: TypeAlias = int | Iterable[int] | Literal["all"] | None
 
 LIMIT = 1000
 MOST_NUMBERS = 2_000_000  # in all the workings that are kept, whatever the limit
@@ -94,8 +95,8 @@ class Explanation:
         self._reach(self.limit)
         return len(self._rows)
 
-    def __getitem__(self, index: int) -> Row:
-        self._reach(index if index >= 0 else self.limit)
+    def __getitem__(self, index: int | slice) -> Any:
+        self._reach(index if not isinstance(index, slice) and index >= 0 else self.limit)
         return self._rows[index]
 
     @property
@@ -178,6 +179,8 @@ class Explanation:
         """Mark a filled-in sheet: a data frame, or rows of cells under their column names."""
         from classicnets.lessons.marking import mark
 
+        if isinstance(answers, str | PathLike):
+            raise ValueError("check takes a data frame or rows of cells. --check marks a file.")
         if hasattr(answers, "columns"):
             answers = [list(answers.columns), *answers.itertuples(index=False)]
         return mark(self, answers)
@@ -240,10 +243,11 @@ def _advance(lesson: Lesson, steps: int) -> Row | None:
 def _chosen(tables: Sequence[Table], steps: Steps) -> list[Row]:
     if steps is None:
         return [row for table in tables for row in _telling(table.rows)]
-    if isinstance(steps, str):
+    if isinstance(steps, str) and steps == "all":
         return [row for table in tables for row in table.rows]
     longest = max((len(table.rows) for table in tables), default=0)
-    numbers = [check_count(step, "A step") for step in steps]
+    chosen = steps if isinstance(steps, Iterable) and not isinstance(steps, str) else [steps]
+    numbers = [check_count(step, "A step") for step in chosen]
     if max(numbers, default=0) > longest:
         raise ValueError(
             f"There is no step {max(numbers)}: the table has {counted(longest, 'row')}."

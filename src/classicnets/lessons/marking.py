@@ -1,9 +1,9 @@
 """Marking a filled-in sheet: its first wrong cell, and why it may be wrong."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from classicnets.lessons.answers import Answer, Answers, find_answers, read_figure, same_words
 from classicnets.lessons.numbers import spell
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Mark:
-    """The verdict on a sheet. It is true if the sheet is right.
+    """The verdict on a sheet. It is true if every answer is there, and right.
 
     Attributes:
         checked: The answers that were found right, before any that is wrong.
@@ -42,8 +42,12 @@ class Mark:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def verdict(self) -> Literal["right", "incomplete", "wrong"]:
+        return "wrong" if self.fault else "right" if self.checked == self.asked else "incomplete"
+
+    @property
     def right(self) -> bool:
-        return not self.fault
+        return self.verdict == "right"
 
     def __bool__(self) -> bool:
         return self.right
@@ -52,9 +56,10 @@ class Mark:
     def summary(self) -> str:
         if self.fault:
             return one_line(self.fault)
-        if self.checked == self.asked:
+        if self.right:
             return f"Right: all {counted(self.asked, 'answer')}."
-        return f"Right as far as it goes: the sheet has {self.checked:,} of {self.asked:,} answers."
+        share = f"{self.checked:,} of the {self.asked:,}"
+        return f"Incomplete: the sheet has only {share} answers, though none is wrong."
 
     def __str__(self) -> str:
         working = [f"  {line}" for line in self.working]
@@ -65,14 +70,14 @@ class Mark:
 def mark(key: "Explanation", rows: Iterable[Sequence[Any]]) -> Mark:
     """Compare a student's rows with the key, cell by cell, in the order of the working."""
     answers = find_answers(rows, key.tables)
-    _check_has_answers(key, answers)
+    lacking = _lacking(key, answers)
     result = _Marker(key, answers).run()
     for words, rival in key.rivals.items() if result.fault else ():
         try:
             other = _Marker(rival, answers).run()
         except ValueError:  # Under that convention, the run diverges.
             continue
-        if other.right and other.checked > result.checked:
+        if not other.fault and other.checked > result.checked:
             result.cause = f"The whole sheet is right for another convention: {words}."
             break
         passed = other.table == result.table and (other.row or 0) > (result.row or 0)
@@ -80,7 +85,10 @@ def mark(key: "Explanation", rows: Iterable[Sequence[Any]]) -> Mark:
         has_cell = table is not None and result.column in table.columns
         if passed and has_cell and not result.cause:
             result.cause = f"That is what you get with another convention: {words}."
-    result.notes = _left_unchecked(key, answers)
+    if lacking:
+        result.notes.append(f"Not on the sheet: {'; '.join(lacking)}.")
+    if unknown := ", ".join(dict.fromkeys(answers.unknown)):
+        result.notes.append(f"Not checked, since the table has no such column: {unknown}.")
     return result
 
 
@@ -166,32 +174,20 @@ def _leading_to(lines: Sequence[Line]) -> list[Line]:
     return chain[-12:]
 
 
-def _check_has_answers(key: "Explanation", answers: Answers) -> None:
-    if not any(asked for _, asked in _on_sheet(key, answers).values()):
+def _lacking(key: "Explanation", answers: Answers) -> list[str]:
+    """The tables, and the columns of answers, that the sheet leaves out. It must have some."""
+    lacking, has_any = [], False
+    for title, table in key.tables.items():
+        asked = [name for name, line in table.columns.items() if line.is_asked]
+        own = answers.tables.get(title)
+        absent = asked if own is None else [n for n in asked if own and n not in own[0].cells]
+        has_any |= absent != asked
+        if absent:
+            lacking.append(f"the table {title}" if absent == asked else ", ".join(absent))
+    if not has_any:
         names = ", ".join(name for table in key.tables.values() for name in table.columns)
         raise ValueError(
             f"No line names the columns of answers. They are among: {one_line(names)[:400]}. "
             "--blank writes a sheet to fill in."
         )
-
-
-def _on_sheet(key: "Explanation", answers: Answers) -> Mapping[str, tuple[list[str], list[str]]]:
-    """For each table, the columns of answers that the sheet lacks and those that it has."""
-    found = {}
-    for title, table in key.tables.items():
-        asked = [name for name, line in table.columns.items() if line.is_asked]
-        own = answers.tables.get(title)
-        has = [] if own is None else [name for name in asked if not own or name in own[0].cells]
-        found[title] = [name for name in asked if name not in has], has
-    return found
-
-
-def _left_unchecked(key: "Explanation", answers: Answers) -> list[str]:
-    absent = [
-        ", ".join(lacks) if has else f"the table {title}"
-        for title, (lacks, has) in _on_sheet(key, answers).items()
-        if lacks
-    ]
-    notes = [f"Not on the sheet: {'; '.join(absent)}."] * bool(absent)
-    unknown = ", ".join(dict.fromkeys(answers.unknown))
-    return notes + [f"Not checked, since the table has no such column: {unknown}."] * bool(unknown)
+    return lacking

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from classicnets.lessons.answers import count_names
+from classicnets.formats.exercises.syntax import read_saved
+from classicnets.lessons.answers import count_names, find_answers
 from classicnets.lessons.explanation import Explanation
 from classicnets.lessons.marking import Mark
 from classicnets.lessons.sheet import one_line
-from classicnets.tables.delimited import Text, read_text
-from classicnets.tables.table import Options
+from classicnets.tables.delimited import Text
 from classicnets.tables.writing import guard
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
@@ -20,13 +20,25 @@ MOST_BYTES = 2**24
 
 
 def mark_file(key: Explanation, path: Path) -> Mark:
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path.name} is larger than an answer sheet may be, which is 16 MiB.")
-    rows = _worksheet(path) if path.suffix.lower() in WORKBOOKS else _delimited(path, key)
+    rows = _read(key, path)
     try:
         return key.check(rows)
     except ValueError as error:
         raise ValueError(one_line(f"{path.name}: {error}")) from error
+
+
+def is_filled_in(key: Explanation, path: Path) -> bool:
+    """Whether the file is a sheet for this exercise that holds any answer."""
+    try:
+        tables = find_answers(_read(key, path), key.tables).tables
+    except (ValueError, OSError):
+        return False
+    return any(
+        text and key.tables[title].columns[name].is_asked
+        for title, rows in tables.items()
+        for row in rows
+        for name, text in row.cells.items()
+    )
 
 
 class ClassMarks(NamedTuple):
@@ -35,33 +47,27 @@ class ClassMarks(NamedTuple):
     marks: Mapping[str, Mark | str]
 
     @property
-    def all_right(self) -> bool:
-        return all(isinstance(mark, Mark) and mark for mark in self.marks.values())
+    def right(self) -> int:
+        return sum(isinstance(mark, Mark) and mark.right for mark in self.marks.values())
 
     def to_csv(self) -> str:
         stream = io.StringIO()
         writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(["sheet", "verdict", "right before it", "answers", "first fault", "cause"])
+        writer.writerow(["sheet", "verdict", "right before it", "answers", "first fault", "notes"])
         for name, mark in self.marks.items():
             cells = [name, "unreadable", "", "", mark, ""]
             if isinstance(mark, Mark):
-                verdict = (
-                    "wrong" if not mark else "right" if mark.checked == mark.asked else "partial"
-                )
-                cells = [name, verdict, str(mark.checked), str(mark.asked), mark.fault, mark.cause]
+                notes = " ".join([mark.cause, *mark.notes]).strip()
+                cells = [name, mark.verdict, str(mark.checked), str(mark.asked), mark.fault, notes]
             writer.writerow(guard(one_line(str(cell))) for cell in cells)
         return stream.getvalue()
 
     def __str__(self) -> str:
         width, lines = max(map(len, self.marks)) + 2, []
         for name, mark in self.marks.items():
-            said = [mark.summary, mark.cause] if isinstance(mark, Mark) else [mark]
+            said = [mark.summary, mark.cause, *mark.notes] if isinstance(mark, Mark) else [mark]
             lines += [f"{'' if at else name:{width}}{text}" for at, text in enumerate(said) if text]
-        right = [mark for mark in self.marks.values() if isinstance(mark, Mark) and mark]
-        partial = sum(mark.checked < mark.asked for mark in right)
-        tally = f"Right: {len(right) - partial} of {len(self.marks)}."
-        tally += f" Right as far as they go: {partial}." if partial else ""
-        return "\n".join([*map(one_line, lines), "", tally])
+        return "\n".join([*map(one_line, lines), "", f"Right: {self.right} of {len(self.marks)}."])
 
 
 def mark_class(key: Explanation, folder: Path, sheets: Iterable[Path]) -> ClassMarks:
@@ -88,23 +94,32 @@ def sheets_in(folder: Path) -> list[Path]:
     return paths
 
 
-def _delimited(path: Path, key: Explanation) -> list[list[str]]:
-    """Tables of several widths may follow each other, so our column names show the separator."""
-    data = read_text(path, Options())
+def _read(key: Explanation, path: Path) -> list[Any]:
+    """Tables of several widths may follow each other, so only our column names can tell which
+    separator, or which worksheet, is meant."""
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError(f"{path.name} is larger than an answer sheet may be, which is 16 MiB.")
+    readings = _worksheets(path) if path.suffix.lower() in WORKBOOKS else _splittings(path)
+    return max(readings, key=lambda rows: count_names(rows[:50], key.tables), default=[])
+
+
+def _splittings(path: Path) -> list[list[Any]]:
+    data = read_saved(path)
     try:
-        readings = [list(Text(data, separator).rows()) for separator in ",;\t|"]
+        return [list(Text(data, separator).rows()) for separator in ",;\t|"]
     except csv.Error as error:
         raise ValueError(f"{path.name} cannot be split into cells: {error}.") from error
-    return max(readings, key=lambda rows: count_names(rows[:50], key.tables))
 
 
-def _worksheet(path: Path) -> list[Any]:
+def _worksheets(path: Path) -> list[list[Any]]:
     import python_calamine as calamine
+
+    from classicnets.tables.workbook import _load
 
     try:
         with path.open("rb") as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
-            sheet = book.get_sheet_by_index(0, load_merged_cells=False)
+            sheets = [_load(book, path, name) for name in book.sheet_names]
     except calamine.CalamineError as error:
         raise ValueError(f"{path.name} cannot be read as a workbook: {error}.") from error
-    return list(sheet.to_python(skip_empty_area=False))
+    return [sheet.to_python(skip_empty_area=False) for sheet in sheets]

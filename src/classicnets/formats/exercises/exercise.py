@@ -9,12 +9,10 @@ from typing import Any
 
 from classicnets.formats.exercises.common import Setup
 from classicnets.formats.exercises.keys import Keys
-from classicnets.formats.exercises.syntax import parse
+from classicnets.formats.exercises.syntax import parse, read_saved
 from classicnets.lessons.explanation import LIMIT, Explanation
 from classicnets.lessons.numbers import DECIMALS, MOST_DECIMALS
 from classicnets.lessons.sheet import one_line
-from classicnets.tables.delimited import read_text
-from classicnets.tables.table import Options
 
 EXAMPLES = Path(__file__).with_name("examples")
 MOST_BYTES = 2**20
@@ -41,7 +39,7 @@ class Exercise:
     def read(cls, path: Path) -> "Exercise":
         if path.stat().st_size > MOST_BYTES:
             raise ValueError(f"{path.name} is larger than a problem file may be, which is 1 MiB.")
-        text = read_text(path, Options()).decode()
+        text = read_saved(path).decode()
         try:
             return cls(path.name, parse(text))
         except ValueError as error:

@@ -4,20 +4,33 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from classicnets.tables.cells import fold
+from classicnets.tables.delimited import read_text
+from classicnets.tables.table import Options
 
 _TEXT = re.compile(r'''("""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)''')
 _REPAIRS = (
     (r"[−–]", "-"),
     (r"\xa0", " "),
+    (r"(?m)^```\w*$", ""),  # copied from a lesson
     (r"(?i)(?<==)(\s*)(true|false)\b", lambda found: found[0].lower()),
     (r"(?<![\w.])\.(?=\d)", "0."),
+    (r"(?<![\w.])-?\d+/\d+(?![\w.])", r'"\g<0>"'),
     (r"(?m)(=\s*-?\d+),(\d+\s*)$", r"\1.\2"),  # Outside a list, the comma can only be decimal.
 )
 _MIXED_COMMAS = re.compile(r"\[(?=[^\[\]]*\d,\d)(?=[^\[\]]*\d(,\s+-?\d|\s*;))[^\[\]]*\]")
 POINT = "Numbers in a list take a decimal point and are separated by commas, as in [0.3, -0.1]."
+
+
+def read_saved(path: Path) -> bytes:
+    """A problem file or an answer sheet as UTF-8."""
+    try:
+        return read_text(path, Options())
+    except ValueError as error:  # `explain` has no such option.
+        raise ValueError(str(error).replace(", or pass --encoding", "")) from error
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -26,10 +39,8 @@ def parse(text: str) -> dict[str, Any]:
     parts = _TEXT.split(text)
     for pattern, repair in _REPAIRS:
         parts[::2] = [re.sub(pattern, repair, part) for part in parts[::2]]
-    text, bare = (
-        "".join(parts),
-        "".join(p if at % 2 == 0 else "\n" * p.count("\n") for at, p in enumerate(parts)),
-    )
+    text = "".join(parts)
+    bare = "".join("\n" * part.count("\n") if at % 2 else part for at, part in enumerate(parts))
     if found := _MIXED_COMMAS.search(bare):
         line = bare.count("\n", 0, found.start()) + 1
         raise ValueError(f"{_place(text, line)} seems to have decimal commas. {POINT}")
