@@ -72,7 +72,5 @@ def first_steps(steps: str, count: int) -> str:
 def program(*paragraphs: str) -> str:
     """The paragraphs, under the imports that they need."""
     body = "\n\n".join(paragraphs)
-    imports = ["from itertools import islice"] * ("in islice(" in body) + [
-        "import classicnets as cn"
-    ]
-    return "\n\n".join([*imports, body]) + "\n"
+    standard = "from itertools import islice\n\n" if "in islice(" in body else ""
+    return f"{standard}import classicnets as cn\n\n{body}\n"

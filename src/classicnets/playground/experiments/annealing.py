@@ -68,11 +68,9 @@ class Annealing(Experiment):
         }
 
     def script(self) -> str:
-        running = "result = annealer.run()\nprint(result)"
-        if not self.finished:
-            running = (
-                first_steps("annealer.steps(stride=1)", self.lesson.taken) + "\nprint(step.work)"
-            )
+        running = first_steps("annealer.steps(stride=1)", self.lesson.taken) + "\nprint(step.work)"
+        if self.finished:
+            running = "result = annealer.run()\nprint(result)"
         return program(*self.definitions(), f"annealer = {self.call}\n{running}")
 
     def definitions(self) -> list[str]:

@@ -37,12 +37,12 @@ class Recall(Experiment):
         two = range(2)
         self.patterns = settings.whole("patterns", CELLS, among=two, least=1, most=MOST_PATTERNS)
         self.names = settings.texts("names", len(self.patterns))
-        self.clean = settings.whole("probe", among=two, least=CELLS, most=CELLS)
+        self.drawing = Named("drawing", settings.whole("probe", among=two, least=CELLS, most=CELLS))
         self.wanted = None
         if settings.get("chosen") is not None:
             self.wanted = self.patterns[settings.count("chosen", 0, len(self.patterns) - 1)]
         noise, seed = settings.number("noise", most=1), settings.seed
-        self.damage = Call(add_noise, Named("drawing", self.clean), noise, random_state=seed)
+        self.damage = Call(add_noise, self.drawing, noise, random_state=seed)
         self.probe = self.damage.make()
 
         update = settings.choice("update", UPDATES[:2])
@@ -61,11 +61,7 @@ class Recall(Experiment):
         return {"rivals": {rule: self._outcome(net) for rule, net in self.nets.items()}}
 
     def script(self) -> str:
-        data = (
-            Named("patterns", self.patterns),
-            Named("names", self.names),
-            *self.damage.arguments[:1],
-        )
+        data = Named("patterns", self.patterns), Named("names", self.names), self.drawing
         state, steps = "model.recall(probe)" if self.finished else "probe", ""
         if self.lesson.taken and not self.finished:
             steps = first_steps("model.recall_steps(probe, stride=1)", self.lesson.taken) + "\n"
@@ -87,9 +83,8 @@ class Recall(Experiment):
         if self.finished:
             verdict, right = self._verdict(self.net, state)
             text = f"The net ends on {verdict}."
-            notices = [
-                notice("good", "Recalled", text) if right else notice("warning", "Lost", text)
-            ]
+            ending = notice("good", "Recalled", text) if right else notice("warning", "Lost", text)
+            notices.append(ending)
         return {"state": state, "readouts": readouts, "notices": notices}
 
     def _outcome(self, net: Any) -> dict[str, Any]:
@@ -217,10 +212,8 @@ class Walk(Experiment):
         }
 
     def script(self) -> str:
-        steps = first_steps(
-            f"model.recall_steps({self.start.tolist()}, stride=1)", self.lesson.taken
-        )
-        walk = [f"{steps}\nprint(step.work.states[0])"] if self.lesson.taken else []
+        steps, taken = f"model.recall_steps({self.start.tolist()}, stride=1)", self.lesson.taken
+        walk = [f"{first_steps(steps, taken)}\nprint(step.work.states[0])"] if taken else []
         return program(f"model = {self.call}\nprint(cn.StateGraph(model).to_frame())", *walk)
 
     def model(self) -> Any:

@@ -118,7 +118,7 @@ class NetRun(Experiment):
         scores = {}
         for name, rows in (("Training", ~self.held), ("Held out", self.held)):
             if rows.any() and self.classes is not None:
-                scores[name] = f"{np.count_nonzero(answers[rows] == truth[rows])} of {rows.sum()}"
+                scores[name] = f"{np.sum(answers[rows] == truth[rows]):,} of {rows.sum():,}"
             elif rows.any():
                 left = np.mean((answers[rows] - truth[rows]) ** 2) / (truth.var() or 1)
                 scores[name] = f"R² {figure(round(1 - left, 2))}"

@@ -3,7 +3,7 @@
 import { colour } from "./colours.js";
 import { lines, short, write } from "./sheet.js";
 
-const TICK_DIGITS = 12; // A tick is a round number, and must not be rounded to its neighbour.
+const TICK_DIGITS = 7; // enough to tell 2,007.5 from 2,008
 
 export class Axes {
   /** `area` is the box in pixels, and `extent` is [left, right, bottom, top] in the data. */

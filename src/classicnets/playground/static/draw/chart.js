@@ -6,6 +6,7 @@ import { colour, css } from "./colours.js";
 import { dot, lines, Sheet, write } from "./sheet.js";
 
 const INKS = ["accent", "class-2"];
+const NOTHING_YET = "The curve grows here as the run goes on.";
 
 export class Chart {
   #curves = [];
@@ -34,11 +35,7 @@ export class Chart {
   }
 
   #paint(pen, width, height) {
-    if (!this.#curves.length) {
-      return write(pen, "Press play, and the curve grows here.", width / 2, height / 2, {
-        size: 13,
-      });
-    }
+    if (!this.#curves.length) return write(pen, NOTHING_YET, width / 2, height / 2, { size: 13 });
     const area = { left: 40, top: 6, width: width - 58, height: height - 26 };
     const axes = new Axes(area, extentOf(this.#curves.flat()));
     axes.drawGrid(pen);

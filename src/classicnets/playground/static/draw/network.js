@@ -21,10 +21,8 @@ export class NetworkDiagram {
     const { inputs, outputs, weights, biases, fields } = this.#net;
     const [before, after] = [inputs, outputs].map((names) => roomFor(names, width));
     const room = { left: before, top: 20, width: width - before - after, height: height - 34 };
-    const units = layOut(
-      fields.map((layer) => layer.length),
-      room,
-    );
+    const sizes = fields.map((layer) => layer.length);
+    const units = layOut(sizes, room);
     const numbered = weights.flat(2).length <= MOST_NUMBERED && width / units.length > 130;
 
     const links = weights.flatMap((layer, l) =>

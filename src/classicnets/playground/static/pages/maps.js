@@ -93,22 +93,19 @@ export async function mapsPage(player) {
   };
 }
 
+function among(...models) {
+  return ({ model }) => models.includes(model);
+}
+
 function modelControls(form) {
-  const among =
-    (...models) =>
-    ({ model }) =>
-      models.includes(model);
+  const models = Object.entries(MODELS).map(([id, { name }]) => [id, name]);
   const drawn = [
     ["random", "random weights"],
     ["sample", "rows of the data"],
   ];
   return group(
     "Model",
-    form.options(
-      "model",
-      "Model",
-      Object.entries(MODELS).map(([id, { name }]) => [id, name]),
-    ),
+    form.options("model", "Model", models),
     ...form.when(
       among("som"),
       form.slider("side", "Nodes", range(3, 16), (side) => `${side} × ${side}`),
@@ -137,24 +134,14 @@ function drawMap(pen, axes, { scene, frame }) {
   pen.globalAlpha = Object.keys(scene.names).length ? 0.8 : 0.4;
   drawPoints(pen, axes, scene, 0.85);
   pen.globalAlpha = 1;
-  lines(
-    pen,
-    scene.edges.map((edge) => edge.map((node) => places[node])),
-    colour("accent"),
-    1.2,
-    0.8,
-  );
+  const mesh = scene.edges.map((edge) => edge.map((node) => places[node]));
+  lines(pen, mesh, colour("accent"), 1.2, 0.8);
   for (const place of places) dot(pen, ...place, 3.2, colour("accent"), colour("card"));
 }
 
 function drawClusters(pen, axes, { scene: { points }, frame }) {
-  const spokes = (frame.neighbours ?? []).map((row) => [points[frame.example], points[row]]);
-  lines(
-    pen,
-    spokes.map((ends) => ends.map(axes.toPixels)),
-    colour("accent"),
-    1.4,
-  );
+  const spoke = (row) => [points[frame.example], points[row]].map(axes.toPixels);
+  lines(pen, frame.neighbours?.map(spoke) ?? [], colour("accent"), 1.4);
   drawPoints(pen, axes, { points, classes: frame.winners });
   frame.prototypes?.forEach((prototype, unit) => {
     dot(pen, ...axes.toPixels(prototype), 11, colour("card"), colour("ink"), 2);

@@ -39,6 +39,7 @@ export async function memoryPage(player) {
   const rivals = new Rivals(form);
   const chart = new Chart("chart", "Energy");
 
+  const blank = onScreen.map(() => 0);
   let drawings = 0;
   const store = () => {
     const drawing = { name: `drawing ${++drawings}`, cells: onScreen };
@@ -56,23 +57,11 @@ export async function memoryPage(player) {
 
   const memories = group(
     "Memories",
-    buttons({
-      "New drawing": () =>
-        redraw(
-          onScreen.map(() => 0),
-          { chosen: null },
-        ),
-      "Store drawing": store,
-    }),
+    buttons({ "New drawing": () => redraw(blank, { chosen: null }), "Store drawing": store }),
     buttons({ "Forget chosen": forget, "Back to samples": () => form.set(storing(pictures, 0)) }),
   );
-  const side = h(
-    "div",
-    { class: "stack" },
-    gallery(form),
-    h("h3", {}, "What each rule brings back"),
-    rivals.element,
-  );
+  const caption = h("h3", {}, "What each rule brings back");
+  const side = h("div", { class: "stack" }, gallery(form), caption, rivals.element);
 
   return {
     heading: "Memory",

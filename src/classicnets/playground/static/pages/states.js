@@ -46,6 +46,7 @@ export async function statesPage(player) {
   });
   const diagram = new StateDiagram((state) => walkFrom(player.run.scene.states[state]));
   const chart = new Chart("chart", "Energy");
+  const key = h("span", {}, "Click a state to start there. Sinks are green.");
   const presets = Object.entries(NETS).map(([name, each]) => [name, () => form.set(each)]);
 
   return {
@@ -62,12 +63,7 @@ export async function statesPage(player) {
     ],
     cards: [
       card("main", "Units", net.element, h("span", {}, "Click a unit to flip it")),
-      card(
-        "side",
-        "State diagram",
-        diagram.element,
-        h("span", {}, "Click a state to start there. Sinks are green."),
-      ),
+      card("side", "State diagram", diagram.element, key),
       chart.card,
     ],
     settings: () => form.values,
@@ -89,11 +85,8 @@ function sizeChoice(form) {
     form.set({ weights: square, biases: padded(biases), start: padded(start) });
   };
   const size = new Form({}, ({ units }) => resize(units));
-  const element = size.options(
-    "units",
-    "Size",
-    range(2, 4).map((n) => [n, `${n} units`]),
-  );
+  const sizes = range(2, 4).map((n) => [n, `${n} units`]);
+  const element = size.options("units", "Size", sizes);
   form.watch(({ biases }) => {
     size.values.units = biases.length;
     size.refresh();
@@ -125,9 +118,7 @@ function weightTable(form) {
     field(
       `bias ${i + 1}`,
       ({ biases }) => biases[i],
-      (value) => ({
-        biases: form.values.biases.with(i, value),
-      }),
+      (value) => ({ biases: form.values.biases.with(i, value) }),
     );
 
   let size;

@@ -31,12 +31,10 @@ export class NodeRows {
         h("p", { class: "placeholder" }, "Choose a hexagon to list its rows."),
       );
     }
-    const members = [
-      node,
-      ...run.frame.winners.keys().filter((row) => run.frame.winners[row] === node),
-    ];
-    if (members.join() === this.#shown) return;
-    this.#shown = members.join();
+    const { winners } = run.frame;
+    const members = [run.id, node, ...winners.keys().filter((row) => winners[row] === node)].join();
+    if (members === this.#shown) return;
+    this.#shown = members;
     this.#player.inTurn(async () => {
       if (this.#player.run !== run || this.node !== node) return;
       const { count, columns, rows } = await ask("GET", `runs/${run.id}/rows/${node}`);
