@@ -98,7 +98,7 @@ def test_steps_are_chosen_by_number_or_by_slice(example):
 
 
 def test_a_pockets_diagram_says_which_weights_it_shows(example):
-    assert "The weights in the pocket." in example("pocket").to_html()
+    assert "The weights in the pocket." in example("pocket", steps=6).to_html()
 
 
 def test_latex_sets_greek_itself_and_leaves_other_scripts_to_the_engine(example):

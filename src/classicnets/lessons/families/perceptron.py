@@ -179,6 +179,4 @@ class PerceptronLesson(Lesson):
 
     def draw(self, ax: Any) -> str:
         plot.network(self.model, ax)
-        if self.model.pocket and self.finished:
-            return "The weights in the pocket."
-        return "The weights after the last step."
+        return f"The weights {'in the pocket' if self.model.pocket else 'after the last step'}."
