@@ -22,7 +22,7 @@ REMEDIES = {
     "divergence": "Lower learning_rate or momentum, or scale the inputs and targets.",
     "paralysis": "Scale the inputs, start from smaller weights, or lower learning_rate.",
     "oscillation": "Lower learning_rate or let it fall, or use larger batches.",
-    "plateau": "Unless the rest is noise, add hidden units, momentum or restarts, or try Rprop.",
+    "plateau": "Unless the rest is noise, use a net with more hidden units, or another start.",
     "overfitting": "To do better still, use fewer hidden units or bring more rows.",
     "inseparable": "Keep the best weights with the pocket, or use a net with hidden units.",
     "unconverged": "Allow more epochs, or scale the inputs.",

@@ -136,7 +136,8 @@ def stray_cell(column: pd.Series, row: int, cell: str) -> ValueError:
     place = f"{origin['file']}, {place}" if "file" in origin else place.capitalize()
     return ValueError(
         f"{place}: column {quoted(column.name)} holds numbers, but this cell is {quoted(cell)}. "
-        f"Fix the cell, or pass --missing {quoted(cell)} or --ignore {quoted(column.name)}."
+        f"Fix the cell, or pass --missing {quoted(cell)}, or fit with "
+        f"--ignore {quoted(column.name)}."
     )
 
 
