@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from classicnets.tables import open_table, reading, write_rows
+from classicnets.tables import open_table, reading
 from classicnets.tables.source import Source
 
 ROWS = [f"r{n},{n % 13 + 1},{n % 7 + 0.25}" for n in range(900)]
@@ -32,7 +32,7 @@ FILES = {
     "spaces": text().replace(",", "   "),
     "padded tabs": text(ROWS).replace(",", "\t\t").replace("name\t", "name"),
     "no header": "\n".join(f"{n % 9}.5,{'' if n < 700 else n},{n % 4}" for n in range(900)),
-    "late Windows-1252": text(put=["Köln,1,2"]).replace("\n", "\r\n").encode("cp1252"),
+    "Windows-1252": text(at=1, put=["Köln,1,2"]).replace("\n", "\r\n").encode("cp1252"),
     "UTF-16": text(put=["Köln,1,2"]).encode("utf-16"),
     "byte-order mark": text().encode("utf-8-sig"),
 }
@@ -60,7 +60,7 @@ def assert_same_in_blocks(path):
     pd.testing.assert_frame_equal(pd.concat(frames), whole.frame, check_dtype=False)
     assert sorted(source.notes) == sorted(whole.notes)
     source.write(numbered, found := io.StringIO())
-    write_rows(whole, numbered(whole.frame), expected := io.StringIO())
+    Source(path, may_cut=False).write(numbered, expected := io.StringIO())
     assert found.getvalue() == expected.getvalue()
     return found.getvalue()
 
@@ -81,6 +81,13 @@ def test_totals_above_their_rows_are_not_taken_for_data(saved):
     path = saved(text(at=1, put=["Total,{},{}".format(*SUMS)]))
     with pytest.raises(ValueError, match="line 3 holds the totals"):
         list(Source(path, may_cut=True))
+
+
+def test_another_encoding_than_the_first_blocks_needs_the_option(saved):
+    path = saved(text(put=["Köln,1,2"]).encode("cp1252"))
+    with pytest.raises(ValueError, match="pass --encoding"):
+        list(Source(path, may_cut=True))
+    assert list(Source(path, may_cut=True, encoding="cp1252"))[-1].frame.iloc[-1, 0] == "Köln"
 
 
 def test_late_leading_zeros_make_a_column_text(saved):

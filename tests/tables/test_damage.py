@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sklearn.preprocessing import FunctionTransformer
 
 import classicnets as cn
-from classicnets.tables import open_table, write_rows
+from classicnets.tables.source import Source
 
 PIECES = [
     *",;\t| \"\n\r'-.0179e=#%?\\{}",
@@ -66,12 +66,12 @@ def folder(tmp_path_factory):
 
 def use(path):
     try:
-        table = open_table(path)
+        source = Source(path, may_cut=False)
     except ValueError as error:
         message = str(error)
     else:
-        message, stream = path.name, io.StringIO(newline="")
-        write_rows(table, pd.DataFrame({"row": range(len(table.frame))}), stream)
+        table, message, stream = source.whole, path.name, io.StringIO(newline="")
+        source.write(lambda frame: pd.DataFrame({"row": frame.index}), stream)
         rows = list(csv.reader(io.StringIO(stream.getvalue().removeprefix("\ufeff"), newline="")))
         assert np.shape(rows) == (len(table.frame) + 1, table.frame.shape[1] + 1)
         try:

@@ -1,6 +1,7 @@
 """Workbooks, ARFF, npy and Parquet."""
 
 import datetime
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -115,5 +116,22 @@ def test_a_far_out_cell_is_refused_but_a_far_out_format_is_not(tmp_path):
     assert cn.read_table(path).shape == (2, 2)
     book.active["XFD1048576"] = "x"
     book.save(path)
-    with pytest.raises(ValueError, match="column XFD and row 1048576"):
+    with pytest.raises(ValueError, match="1,048,576 rows and 16,384 columns"):
+        cn.read_table(path)
+
+
+def test_a_far_out_cell_is_refused_in_a_kind_that_cannot_be_measured_first(tmp_path, monkeypatch):
+    monkeypatch.setattr("classicnets.tables.workbook.MOST_SPARSE_CELLS", 1000)
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    with zipfile.ZipFile(path := tmp_path / "book.ods", "w") as ods:
+        ods.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        ods.writestr("META-INF/manifest.xml", "<manifest/>")
+        ods.writestr(
+            "content.xml",
+            f'<table:table table:name="S"><table:table-row>{cell}</table:table-row>'
+            '<table:table-row table:number-rows-repeated="98"><table:table-cell/></table:table-row>'
+            f'<table:table-row><table:table-cell table:number-columns-repeated="49"/>{cell}'
+            "</table:table-row></table:table>",
+        )
+    with pytest.raises(ValueError, match="100 rows and 50 columns"):
         cn.read_table(path)

@@ -59,6 +59,22 @@ VARIANTS = {
     "subtotals": CLEAN.replace("\nKöln,7", "\nSubtotal,1230.25,17\nKöln,7")
     + "Subtotal,360.25,16\n",
     "average": CLEAN + "Sum,1590.5,33\nAverage,318.1,6.6\n",
+    "deviation": CLEAN + "Mean,318,7\nStd Dev,537.7,4.93\n",
+    "total with no figures": CLEAN + "Total,,\n",
+    "total of rounded rows": CLEAN + "Total,1610,34\n",
+    "subtotals above": HEADER
+    + "North total,1230.25,17\n"
+    + ROWS.replace("\nKöln,7", "\nSouth total,360.25,16\nKöln,7"),
+    "subtotals under a total": HEADER
+    + "Total,1590.5,33\n"
+    + ROWS.replace("\nKöln,7", "\nSubtotal,1230.25,17\nKöln,7")
+    + "Subtotal,360.25,16\n",
+    "subtotals without labels": CLEAN.replace("\nKöln,7", "\n,1230.25,17\nKöln,7") + ",360.25,16\n",
+    "nested subtotals": CLEAN.replace("\nKöln,7", "\nA Ergebnis,1230.25,17\nKöln,7").replace(
+        "\nOslo,42", "\nZwischensumme,317.75,14\nNord Ergebnis,1548,31\nOslo,42"
+    ),
+    "a survey's three headers": HEADER + "Where?,How much?,How many?\n{Q1},{Q2},{Q3}\n" + ROWS,
+    "footnote in two cells": CLEAN + "\nPrices in euros, without tax\n",
     "footnote": CLEAN + "\nSource: our own books\n",
 }
 
@@ -97,6 +113,25 @@ def test_a_variant_reads_as_the_clean_file(saved, variant):
         ("firm,sales\nShell,380\nBP,240\nTotal,260\n", ["firm", "sales"], 3),
         ("grade,mark\nGood,3\nAverage,2\nPoor,1\nAverage,2\n", ["grade", "mark"], 4),
         ("name,a,b\nAnn,1,2\nBo,3,4\nCy,,\n", ["name", "a", "b"], 3),
+        ("firm,sales\nEni,94\nOMV,39\nGalp,20\nTotal Energies,237\n", ["firm", "sales"], 4),
+        (
+            "firm,year,sales\nBP,2023,240\nTotal,2023,260\nEni,2023,94\n",
+            ["firm", "year", "sales"],
+            3,
+        ),
+        ("firm,sales\nBP,240\nTotal,260\nEni,94\nOMV,39\nTotal,633\n", ["firm", "sales"], 4),
+        ("kind,paid\nDent,9\nTotal loss,90\nDent,2\nDent,3\nTotal loss,5\n", ["kind", "paid"], 5),
+        ("name,age,mark\nAnn,30,5\nBo,41,7\nMax,41,3\n", ["name", "age", "mark"], 3),
+        ("name,age,mark\nAnn,30,5\nBo,41,7\nMin,35,6\nTotal,106,18\n", ["name", "age", "mark"], 3),
+        ("name,a,b\nAnn,absent,absent\nBo,12,13\nCy,14,9\nDi,7,17\n", ["name", "a", "b"], 4),
+        ("a,b,x\np,q,1\nr,s,2\n\nSource:,us\n", ["a", "b", "x"], 2),
+        ("a,,x\nb,2,y\nc,3,x\nd,4,y\n", ["column_1", "column_2", "column_3"], 4),
+        ("id,Mark,\n,art,gym\nx,1,5\ny,2,3\n", ["id", "Mark art", "Mark gym"], 2),
+        ("id,Sales,\n,2023,2024\nx,1,5\ny,2,3\nz,7,4\n", ["id", "Sales 2023", "Sales 2024"], 3),
+        (",A,,B,\nid,p,q,p,q\nx,1,5,2,2\ny,2,3,7,1\n", ["id", "A p", "A q", "B p", "B q"], 2),
+        ("x;memo\n" + '1;"a\nb\nc"\n2;"d\ne\nf"\n', ["x", "memo"], 2),
+        ("Sales, 2024\nday|x\nMay 1, 2024|5\nMay 2, 2024|7\nMay 3, 2024|2\n", ["day", "x"], 3),
+        ("\ufeff$3.50,2\n$1.25,7\n", ["column_1", "column_2"], 2),
         ("n\n" + "".join(f"{2**k}\n" for k in range(20)), ["n"], 20),
     ],
 )
@@ -125,6 +160,31 @@ def test_a_marker_is_a_gap_however_it_is_spelled(saved):
     assert frame.isna().to_numpy().tolist() == [[True, False], [True, True], [False, False]]
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        (" $1,200.00 ", " $(3.50)", " $-   "),
+        ("1.200,- €", "–3,50 €", "-   €"),
+        ("kr 1 200,00", "-kr 3,50", "kr 0,00"),
+        ("US$1,200.00", "(US$3.50)", "US$0.00"),
+        ("1200.0%", "(3.5)%", "0%"),
+    ],
+)
+def test_money_as_spreadsheets_show_it(saved, cells):
+    path = saved("item|sum\n" + "".join(f"x|{cell}\n" for cell in cells))
+    assert cn.read_table(path)["sum"].tolist() == [1200, -3.5, 0]
+
+
+def test_a_late_thousands_point_is_not_a_decimal_point(saved):
+    frame = cn.read_table(saved("a;b\n" + "1;2\n" * 300 + "5,5;1.500\n"))
+    assert frame.iloc[-1].tolist() == [5.5, 1500]
+
+
+def test_long_identifiers_stay_distinct_beside_a_gap(saved):
+    frame = cn.read_table(saved("id,x\n12345678901234567,1\n,2\n12345678901234569,5\n"))
+    assert frame["id"].dropna().tolist() == ["12345678901234567", "12345678901234569"]
+
+
 def test_codes_stay_text(saved):
     frame = cn.read_table(saved("id,long,x\n007,12345678901234567890123,1\n120,5,2\n"))
     assert frame.iloc[0].tolist() == ["007", "12345678901234567890123", 1]
@@ -140,6 +200,11 @@ def test_codes_stay_text(saved):
         ("a;b\n1,234;5\n2,500;6\n", 'line 2: the mark in "1,234".*--decimal'),
         ("a;b\n1.234;5\n2.500;6\n", 'line 2: the mark in "1.234".*--decimal'),
         ("a\tb\n12.500\t5\n999\t6\n", 'line 2: the mark in "12.500"'),
+        ("a;b\n" + "1;2\n" * 300 + "5;1.500\n", 'line 302: the mark in "1.500"'),
+        (CLEAN + "Total,2500,80\n", "line 7 is labelled as a total, but is not the sum"),
+        ("name,x\nLee, Ann,12\nBo,3\nCy,4\nDi,8\n", "line 2 has more cells"),
+        ("site,a,b\nA,<0.5,<0.1\nB,1.2,0.3\nC,2.2,0.4\n", "line 2 .*--missing"),
+        ("Ann,Lyon,red\nBo,Rome,blue\nCy,Oslo,red\n", "line 1 could be a header"),
         ("0,1\n0.1,0.99\n0.2,0.98\n", "line 1 could be a header or a row of data"),
         (CLEAN.replace("Lyon", "Lyon, France"), "line 5 has more cells"),
         (CLEAN + ROWS * 60 + "Lyon, France,1.5,2\n", "line 307 has more cells"),

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 import classicnets as cn
-from classicnets.tables import open_table, write_rows, writing
+from classicnets.tables import writing
+from classicnets.tables.source import Source
 
 
 def written(path, added=None, **options):
-    table, stream = open_table(path, **options), io.StringIO(newline="")
-    write_rows(table, pd.DataFrame(added, index=table.frame.index), stream)
+    source, stream = Source(path, may_cut=False, **options), io.StringIO(newline="")
+    source.write(lambda frame: pd.DataFrame(added, index=frame.index), stream)
     return stream.getvalue()
 
 

@@ -2,6 +2,5 @@
 
 from classicnets.tables.reading import open_table, read_table
 from classicnets.tables.table import Table
-from classicnets.tables.writing import write_rows
 
-__all__ = ["Table", "open_table", "read_table", "write_rows"]
+__all__ = ["Table", "open_table", "read_table"]

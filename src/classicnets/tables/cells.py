@@ -19,12 +19,17 @@ FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.A)
 _ONLY_POINT = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.A)  # the usual case, read quickly
+_MONEY = r"[$€£¥₹₩₽₺₪฿₫₱₦]"
+_CURRENCY = rf"[A-Z]{{0,2}}{_MONEY}|USD|EUR|GBP|CHF|AUD|CAD|JPY|CNY|INR|SEK|NOK|DKK|(?:[Kk]r|Rs)\.?"
 _DRESSED = re.compile(
-    r"(?P<open>\()?(?P<sign>[+-])?(?P<before>[$€£¥₹]|R\$|USD|EUR|GBP|CHF)? ?(?P<late>-)?"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,40}\d)?)(?P<power>[eE][+-]?\d+)?(?P<last>-)?"
-    r"(?P<after> ?[%‰$€£¥°][CF]?| [^\W\d_]{1,5}(?:/[^\W\d_]{1,3})?[23]?|[kmcµμ]?[gml])?"
-    r"(?(open)\))"
+    rf"(?P<sign>[+(-]?)(?P<before>{_CURRENCY})? *(?P<late>[(-]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,40}\d)?)(?:[.,]--?)?(?P<power>[eE][+-]?\d+)?(?P<last>[)-]?)"
+    rf"(?P<after> ?(?:[%‰]|{_MONEY}|°[CF]?)"
+    r"| [^\W\d_]{1,5}(?:/[^\W\d_]{1,3})?[23]?|[kmcµμ]?[gml])?(?P<close>\)?)"
 )
+_NO_MONEY = re.compile(rf"{_MONEY} *-|- *{_MONEY}")  # zero, in a spreadsheet's accounting format
+_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
+_PLAINER = str.maketrans("−–’", "--'")
 _GROUPED = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}([,' ])(?:\d{3}\1|\d\d,)*\d{3})(?:\.\d+)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}([.' ])(?:\d{3}\1)*\d{3})(?:,\d+)?"),
@@ -59,10 +64,13 @@ def read_number(text: str) -> Number | None:
         return Number(float(text), math.nan)
     if text.isascii() and text.isdecimal():
         return Number(float(text), float(text))
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").strip()
+    text = unicodedata.normalize("NFKC", text).translate(_PLAINER).strip()
     if not (parts := _DRESSED.fullmatch(text)):
+        if _NO_MONEY.fullmatch(text):
+            return Number(0.0, 0.0, text.strip(" -"))
         return Number(float(text), math.nan) if _PLAIN.fullmatch(text) else None
-    sign = "-" if parts["open"] or "-" in parts.group("sign", "late", "last") else ""
+    if (sign := _SIGNS.get("".join(parts.group("sign", "late", "last", "close")))) is None:
+        return None
 
     def value(mark: str) -> float:
         if not _GROUPED[mark].fullmatch(parts["digits"]):
@@ -82,8 +90,8 @@ def is_plain_number(text: str) -> bool:
 
 
 def is_code(text: str) -> bool:
-    """Whether these digits would change if read as a number, as 007 would."""
-    return text.isdecimal() and ((len(text) > 1 and text[0] == "0") or len(text) > 18)
+    """Whether these digits would change if read as a number, as 007 or a card's 16 would."""
+    return text.isdecimal() and ((len(text) > 1 and text[0] == "0") or len(text) > 15)
 
 
 def is_moment(text: str) -> bool:

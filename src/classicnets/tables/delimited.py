@@ -23,6 +23,7 @@ from classicnets.tables.text import read_pieces
 HEAD_CELLS = 2**16
 LONGEST_ROW = 2**25  # bytes, in a file that is read in blocks
 _COMMON_GAPS = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "?"]
+_THOUSANDS = re.compile(rb"\.\d{3}(?!\d)")
 
 
 def read_text(path: Path, options: Options) -> bytes:
@@ -223,6 +224,10 @@ def _parse(
         for c, cell in enumerate(row[:width])
         if is_code(cell.strip()) or cell.lower() in ("true", "false") or (unsure and "." in cell)
     }
+    # Below rows of whole numbers, pandas would take 1.500 for one and a half.
+    only_whole = not decimal and not any(_THOUSANDS.search(",".join(row).encode()) for row in head)
+    if unsure and only_whole and _THOUSANDS.search(text.data):
+        careful = set(range(width))
     # Beside "+", a dash is a value.
     signs = signs or (b"+" in text.data and bool(re.search(rb"\+(?![\w.])", text.data)))
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):

@@ -2,22 +2,27 @@
 
 import io
 import re
+from collections import Counter
 from itertools import islice
 
 import clevercsv
 import numpy as np
 
 from classicnets.tables.cells import read_number
+from classicnets.tables.header import HEAD_ROWS
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_QUOTED_CELL = re.compile(r'(?<![^,;\t| \n])"(?:[^"]++|"")*+"(?![^,;\t| \n])')
 
 
 def find_separator(data: bytes, earlier: str | None = None) -> str:
     """The separator, judged on the lower of the first lines so that titles have no say."""
-    head = [line.decode().strip(" \n")[:2000] for line in islice(io.BytesIO(data), 60)]
-    head = [line for line in head if line]
-    above, lines = head[: len(head) // 3 + 1], head[len(head) // 3 :]
-    bare = [re.sub(r'"[^"]*"', "0", line) for line in lines]
+    text = b"".join(islice(io.BytesIO(data), HEAD_ROWS)).decode()
+    text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), text)
+    head = [line.strip(" ")[:2000] for line in text.split("\n") if line.strip(" ")]
+    above, lines = head[: len(head) // 3 + 1], head[len(head) // 3 :][-40:]
+    unquoted = [re.sub(r'"[^"]*"', "0", line) for line in head]
+    bare = unquoted[len(head) - len(lines) :]
 
     def is_usual(mark: str) -> bool:
         return 2 * sum(mark in line for line in bare) > len(bare)
@@ -35,10 +40,19 @@ def find_separator(data: bytes, earlier: str | None = None) -> str:
     if is_usual(" ") and _is_spaced(bare, marks):
         return " "
     if len(marks) > 1:
+        evenness = [_evenness(mark, unquoted) for mark in marks]
+        marks = [mark for mark, even in zip(marks, evenness, strict=True) if even == max(evenness)]
+    if len(marks) > 1:
         dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=marks)
         if dialect and dialect.delimiter and dialect.delimiter in "".join(above):
             return str(dialect.delimiter)
     return marks[-1] if marks else ","
+
+
+def _evenness(mark: str, lines: list[str]) -> int:
+    """How many lines agree on how often they have a mark. A comma before a space is prose."""
+    counts = (line.replace(", ", "").count(mark) for line in lines)
+    return max(Counter(filter(None, counts)).values(), default=0)
 
 
 def _is_one_column(above: list[str], lines: list[str]) -> bool:

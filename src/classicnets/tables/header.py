@@ -2,23 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
 
 from classicnets._types import Mask, Matrix, Vector
-from classicnets.tables.cells import (
-    GAPS_AMONG_NUMBERS,
-    Gaps,
-    fold,
-    is_moment,
-    read_number,
-)
+from classicnets.tables.cells import GAPS_AMONG_NUMBERS, Gaps, fold, is_moment, read_number
 from classicnets.tables.table import Options, counted, listed, name_of_position
 
 HEAD_ROWS = 200
-MOST_COLUMNS = 100  # enough to tell a header by
+MOST_COLUMNS = 100  # enough to tell a header or a total by
 EMPTY, GAP, NUMBER, MOMENT, WORD = range(5)
 
 
@@ -80,18 +75,23 @@ def _find_start(head: list[list[str]], lines: Sequence[int], file: str, options:
             f"{file}, line {lines[top]} could be a header or a row of data: {cells}. "
             f"Pass --header {lines[top]}, or --header 0 for none."
         )
-    notes = []
+    header, row, notes = head[top], top + 1, []
+    for upper in (top - 1, top) if is_header and said is None else ():
+        if upper >= 0 and _are_two_rows_of_names(texts[upper:], kinds[upper:], measured):
+            header, top, row = _joined(*head[upper : upper + 2]), upper, upper + 2
+            notes.append(f"Read lines {lines[top]} and {lines[top + 1]} together as the header.")
+            break
     if above := int(np.count_nonzero(filled < top)):
-        notes.append(f"Skipped {counted(above, 'line')} above the table.")
+        notes.insert(0, f"Skipped {counted(above, 'line')} above the table.")
     if not is_header:
         notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
         return Start(None, top, notes)
-    if (kinds[top] == NUMBER).sum() > (kinds[top] == WORD).sum():
+    if row == top + 1 and (kinds[top] == NUMBER).sum() > (kinds[top] == WORD).sum():
         notes.append(f"Read line {lines[top]} as the header, although it holds numbers.")
-    if _is_units(texts[top + 1 :], kinds[top + 1 :], measured):
-        notes.append(f"Skipped line {lines[top + 1]}, which holds units or a second header.")
-        return Start(head[top], top + 2, notes)
-    return Start(head[top], top + 1, notes)
+    while row < top + 3 and _is_units(texts[row:], kinds[row:], measured):
+        notes.append(f"Skipped line {lines[row]}, which holds units or a second header.")
+        row += 1
+    return Start(header, row, notes)
 
 
 def _named_before(texts: Matrix, options: Options) -> int | None:
@@ -119,7 +119,8 @@ def _first_of_table(texts: Matrix, kinds: Matrix, measured: Mask) -> int:
         groups = row == top + 1 and _has_repeats(texts[top]) and not _has_repeats(texts[row])
         # Units below a header do not outrank it by filling the corner above the row names.
         wider = sizes[row] > above + (kinds[top, 0] == EMPTY and above > 2)
-        if apart or groups or wider:
+        spills = (kinds[row, ~measured] == NUMBER).any()  # as after a comma outside quotes
+        if apart or groups or (wider and not spills):
             return row
     return top
 
@@ -138,9 +139,9 @@ def _is_header(texts: Matrix, kinds: Matrix, measured: Mask) -> bool | None:
         verdict = _numbers_are_names(texts[:6, numbers])
         if verdict is not False:
             return verdict
-    if not measured.any() or (kinds[0, measured] == EMPTY).all():
-        recurs = (texts[1:] == texts[0]).any(axis=0) & (kinds[0] == WORD)
-        return bool(2 * recurs.sum() <= (kinds[0] == WORD).sum())
+    if not measured[int(kinds[0, 0] == EMPTY) :].any():  # only words, and perhaps row numbers
+        recurs = (texts[1:] == texts[0]).any(axis=0)[kinds[0] == WORD]
+        return not recurs.any() or (False if recurs.mean() > 0.5 else None)
     # Dates that head columns of numbers are names too.
     return bool(((kinds[0] == MOMENT) & (kinds[1:6] == NUMBER).any(axis=0)).any())
 
@@ -180,14 +181,38 @@ def _values(row: Matrix) -> Vector:
     return np.where(np.abs(values) < 1e300, values, np.nan)
 
 
+def _are_two_rows_of_names(texts: Matrix, kinds: Matrix, measured: Mask) -> bool:
+    """Whether the first row names groups of columns, as merged cells do, and the next, each."""
+    used = kinds[2:].any(axis=0)
+    upper, lower = (kinds[row : row + 1, used].ravel() != EMPTY for row in (0, 1))
+    if len(kinds) < 3 or upper.sum() < 2 or not upper[1:].any() or not (upper | lower)[1:].all():
+        return False
+    merged = not upper[1:].all() or _has_repeats(texts[0, used][1:])
+    years = (kinds[1, measured] == NUMBER).all() and _are_years(_values(texts[1, measured]))
+    named = _is_units(texts[1:], kinds[1:], measured) or (years and upper[0] > lower[0])
+    # Where the lower row will do alone, the upper may be a title.
+    return bool(merged and named and len(set(texts[1, used][lower])) < used.sum())
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """Each name of the lower row, behind that of the group which it lies under."""
+    names, group = [], ""
+    for above, below in zip_longest(upper, lower, fillvalue=""):
+        group = above.strip() or (group if below.strip() else "")
+        names.append(f"{group} {below}")
+    return names
+
+
 def _is_units(texts: Matrix, kinds: Matrix, measured: Mask) -> bool:
     """Whether the first row has words or dashes, and nothing else, where others have numbers."""
-    if len(kinds) < 2 or not measured.any() or np.isin(kinds[0], (NUMBER, MOMENT))[measured].any():
+    if len(kinds) < 2 or not measured.any() or np.isin(kinds[0], (NUMBER, MOMENT)).any():
         return False
     if set(map(str.strip, texts[0])) - {""} == {"-"}:
         return not (texts[1:] == "-").any()
     words, others = (texts[0, side & (kinds[0] == WORD)] for side in (measured, ~measured))
-    if len(words) == 1:  # It could as well be a stray cell in the first row.
-        return not others.size and not re.search(r"\d\d|\d[.,]\d|[ <>]\d", words[0])
     recurs = (texts[1:] == texts[0]).any(axis=0) & (kinds[0] == WORD)
-    return len(words) > 1 and not recurs.any()
+    if recurs.any() or any(word.lstrip().startswith(tuple("<>≤≥")) for word in words):
+        return False
+    if len(set(words)) == 1:  # It could as well be a stray cell, or a pupil who was absent.
+        return not re.search(r"\d\d|\d[.,]\d| \d" + "|[a-z]{4}" * bool(others.size), words[0])
+    return len(words) > 1

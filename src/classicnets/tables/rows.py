@@ -7,12 +7,16 @@ import numpy as np
 from classicnets._types import Indices, Mask, Matrix
 from classicnets.tables.cells import fold
 from classicnets.tables.grid import Above, Grid
+from classicnets.tables.header import MOST_COLUMNS
 from classicnets.tables.table import counted
 from classicnets.tables.text_columns import TextColumn
 
-MOST_COLUMNS = 100  # enough to tell a total by
-
-_REMARK = re.compile(r"# |// |```|[-=_*]{3,}$")
+_REMARK = re.compile(r"# |// |```|[-=_*]{3,}$|[\w ]+:$")
+_FOOTNOTE = re.compile(r"\*|\w[\w ]*: |\(\d+ rows")
+_SECOND_HEADER = (
+    "a second header. Give each table its own file. If the table begins here, pass --header, and "
+    "if these words mark gaps, pass --missing."
+)
 
 
 def rows_with_cells(grid: Grid, filled: Mask) -> Indices:
@@ -42,24 +46,17 @@ def find_other_rows(
     if remarks.any():
         remarks &= texts[0].matching(_REMARK)
     if grid.is_last:
-        remarks |= _footnotes(alone | remarks, strays > 0, rows, texts)
+        remarks |= _footnotes(alone | remarks, no_numbers & (strays > 0), rows, texts)
     names = ~repeats & ~remarks & no_numbers & (strays >= max(2, 0.75 * len(measured)))
     for row in np.flatnonzero(names)[:1]:
         if len({column.texts[column.codes[row]] for column in mixed.values()}) > strays[row] / 2:
-            raise ValueError(
-                f"{file}, line {grid.lines[rows[row]]} looks like "
-                + (
-                    "a second header. Give each table its own file."
-                    if grid.header
-                    else "the header, below the data. Move it to the top."
-                )
+            what = (
+                _SECOND_HEADER if grid.header else "the header, below the data. Move it to the top."
             )
+            raise ValueError(f"{file}, line {grid.lines[rows[row]]} looks like {what}")
     totals = above.sums.find(numbers, ~repeats & ~remarks, texts, grid.lines[rows], grid.is_last)
-    if grid.is_last and (line := above.sums.missed()):
-        raise ValueError(
-            f"{file}, line {line} holds the totals of the rows below it. In a file this large, "
-            "move it to the end or delete it."
-        )
+    if grid.is_last and (doubt := above.sums.doubt()):
+        raise ValueError(f"{file}, {doubt}")
     kinds = {"the header again": repeats, "a remark": remarks, "totals or averages": totals}
     for what, found in kinds.items():
         if found.any():
@@ -93,12 +90,12 @@ def _repeated_headers(header: list[str] | None, texts: dict[int, TextColumn], ro
 
 
 def _footnotes(alone: Mask, stray: Mask, rows: Indices, texts: dict[int, TextColumn]) -> Mask:
-    """The last lines, if they hold one text each and are set apart or cannot be data."""
+    """The last lines without numbers, from the first that is set apart or cannot be data."""
     found = np.zeros(len(rows), bool)
-    for row in range(len(rows) - int((~alone[::-1]).argmax()), len(rows)):
-        text = "".join(column.texts[column.codes[row]] for column in texts.values())
+    for row in range(len(rows) - int((alone | stray)[::-1].argmin()), len(rows)):
+        text = " ".join(column.texts[column.codes[row]] for column in texts.values()).strip()
         apart = rows[row] > rows[row - 1] + 1
-        if apart or stray[row] or re.match(r"\*|\w[\w ]*: ", text):
+        if apart or (alone[row] and stray[row]) or _FOOTNOTE.match(text):
             found[row:] = True
             break
     return found

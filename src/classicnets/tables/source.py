@@ -1,15 +1,16 @@
 """A table that a command goes through, perhaps several times."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
 import pandas as pd
 
 from classicnets.tables.parquet import PARQUET
-from classicnets.tables.reading import is_large, open_blocks, open_table
+from classicnets.tables.reading import BLOCK_BYTES, is_large, open_blocks, open_table
 from classicnets.tables.table import ORIGIN, Table
-from classicnets.tables.text import beyond_ascii
 from classicnets.tables.writing import is_ascii, write_body, write_header
 
 
@@ -42,7 +43,10 @@ class Source:
         return (table.frame for table in self)
 
     def write(self, answer: Callable[[pd.DataFrame], pd.DataFrame], stream: TextIO) -> None:
-        """As `write_rows`, with the columns that `answer` gives for each block."""
+        """Write every row as CSV, with the columns that `answer` gives for each block.
+
+        Open a file for this with ``encoding="utf-8", newline=""``.
+        """
         for number, table in enumerate(self):
             added = answer(table.frame)
             if not number:
@@ -50,5 +54,9 @@ class Source:
             write_body(table, added, stream)
 
     def _is_ascii(self) -> bool:
-        is_text = not (self.whole or self.path.is_dir() or self.path.suffix.lower() in PARQUET)
-        return (is_text and not beyond_ascii(self.path)) or all(map(is_ascii, self.frames()))
+        if not (self.whole or self.path.is_dir() or self.path.suffix.lower() in PARQUET):
+            with self.path.open("rb") as file:  # Its bytes can spare a pass through the parser.
+                pieces = iter(partial(file.read, BLOCK_BYTES), b"")
+                if all(piece.removeprefix(BOM_UTF8).isascii() for piece in pieces):
+                    return True
+        return all(map(is_ascii, self.frames()))

@@ -70,16 +70,21 @@ def _choose(
 
 
 def _load(book: calamine.CalamineWorkbook, path: Path, name: str) -> calamine.CalamineSheet:
-    # Only xlsx can be measured beforehand. What is wrong with any other file, calamine will say.
+    # Only xlsx can be measured beforehand. calamine refuses any sheet past 100 million cells.
     with (
         suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError),
         zipfile.ZipFile(path) as xlsx,
     ):
-        _check_extent(xlsx, name, path.name)
-    return book.get_sheet_by_name(name, load_merged_cells=False)
+        _measure_xlsx(xlsx, name, path.name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    if height * width > MOST_SPARSE_CELLS:
+        filled = sum(len(row) - row.count("") for row in sheet.iter_rows())
+        _check_extent(height, width, filled, name, path.name)
+    return sheet
 
 
-def _check_extent(xlsx: zipfile.ZipFile, name: str, file: str) -> None:
+def _measure_xlsx(xlsx: zipfile.ZipFile, name: str, file: str) -> None:
     sheets = ElementTree.fromstring(xlsx.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     keys = {s.get("name"): s.get(key) for s in sheets for key in s.attrib if key.endswith("}id")}
     links = ElementTree.fromstring(xlsx.read("xl/_rels/workbook.xml.rels"))
@@ -94,11 +99,14 @@ def _check_extent(xlsx: zipfile.ZipFile, name: str, file: str) -> None:
             cells = _FILLED_CELL.findall(piece)
             filled, last_row = filled + len(cells), int(cells[-1][1]) if cells else last_row
             columns.update(column for column, _ in cells)
-    last_column = max(columns, key=_number)
-    if _number(last_column) * last_row > max(MOST_SPARSE_CELLS, 10 * filled):
+    _check_extent(last_row, max(map(_number, columns)), filled, name, file)
+
+
+def _check_extent(height: int, width: int, filled: int, name: str, file: str) -> None:
+    if height * width > max(MOST_SPARSE_CELLS, 10 * filled):
         raise ValueError(
-            f"{file}: the worksheet {quoted(name)} reaches column {last_column.decode()} and row "
-            f"{last_row}, but is nearly all empty. Delete the cells that lie far from the table."
+            f"{file}: the worksheet {quoted(name)} spans {height:,} rows and {width:,} columns, "
+            "but is nearly all empty. Delete the cells that lie far from the table."
         )
 
 

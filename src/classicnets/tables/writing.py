@@ -15,12 +15,6 @@ from classicnets.tables.table import Table, free_name
 CELLS_PER_BLOCK = 2**18
 
 
-def write_rows(table: Table, added: pd.DataFrame, stream: TextIO) -> None:
-    """Write a whole table as CSV. Open a file for this with ``encoding="utf-8", newline=""``."""
-    write_header(table, added, stream, is_ascii(table.frame))
-    write_body(table, added, stream)
-
-
 def is_ascii(frame: pd.DataFrame) -> bool:
     """Whether all of a frame's names and cells are."""
     texts = [map(str, frame.columns), *_distinct_texts(frame).values()]
