@@ -15,7 +15,7 @@ from classicnets.feedforward.flat_net import ROWS_IN_HAND
 from classicnets.feedforward.solver import Solver
 
 RULES = {"backprop": kernels.MOMENTUM, "rprop": kernels.RPROP, "adam": kernels.ADAM}
-WORTH_SHARING = 10_000_000  # weights times rows in a batch, above which threads repay their waking
+TERMS_PER_THREAD, ROWS_PER_THREAD = 2_000_000, 48  # in a batch: fewer do not repay moving weights
 MOST_ROWS_SHARED = 1024
 RATES_AT_ONCE = 4096
 
@@ -56,8 +56,9 @@ class Descent(Solver):
         self.batch = length if whole else min(plan.batch_size or length, length)
         self.per_epoch = -(-length // self.batch)
         self.online = plan.solver == "backprop" and plan.batch_size == 1
-        worth = self.batch * self.net.n_weights >= WORTH_SHARING and self.batch >= 64
-        self.threads = min(thread_count(plan.n_jobs), self.batch // 32) if worth else 1
+        rows = min(self.batch, MOST_ROWS_SHARED)
+        worth = min(rows * self.net.n_weights // TERMS_PER_THREAD, rows // ROWS_PER_THREAD)
+        self.threads = max(min(thread_count(plan.n_jobs), worth), 1)
         most = MOST_ROWS_SHARED if self.threads > 1 else ROWS_IN_HAND
         self.net = self.net.twin(1 if self.online else max(min(self.batch, most), 2))
         self.rule = kernels.Rule(
