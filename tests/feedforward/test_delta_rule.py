@@ -48,3 +48,12 @@ def test_target_range_stops_short_of_the_bounds():
 def test_a_threshold_is_sent_to_the_perceptron():
     with pytest.raises(ValueError, match="Perceptron"):
         cn.DeltaRule("threshold").fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_linear_unit_predicts_what_its_training_pass_computes(dtype):
+    X = np.random.default_rng(0).normal(size=(200, 5)).astype(dtype)
+    model = cn.DeltaRule(epochs=3).fit(X, X[:, :2] + 3)
+    assert model.predict(X).dtype == dtype
+    expected = model.layers(X)[0].activation
+    np.testing.assert_allclose(model.predict(X), expected, atol=20 * np.finfo(dtype).eps)

@@ -79,6 +79,14 @@ class DeltaRule(TextbookNet):
         self.random_state = random_state
         self.progress = progress
 
+    def _outputs(self, X: Matrix) -> Matrix:
+        if self.activations_ != ["linear"]:
+            return super()._outputs(X)
+        # One product, since the kernel would pad a single unit to a whole vector of them.
+        outputs: Matrix = X @ self.weights_[0].T.astype(X.dtype, order="C")
+        outputs += self.biases_[0].astype(X.dtype)
+        return outputs
+
     def _output_activation(self) -> str:
         return self.activation
 

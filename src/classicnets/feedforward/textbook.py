@@ -110,8 +110,7 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
 
     def predict(self, X: Rows) -> Matrix:
         """The output layer's activations."""
-        X = self._check_rows(X, reset=False)
-        outputs = self._net(X.dtype).outputs(X, getattr(self, "n_jobs", 1))
+        outputs = self._outputs(self._check_rows(X, reset=False))
         return outputs[:, 0] if self.target_ndim_ == 1 else outputs
 
     def layers(self, X: Rows) -> list[LayerValues]:
@@ -270,6 +269,9 @@ class TextbookNet(MultiOutputMixin, RegressorMixin, Learner):
             return rows, None
         held = np.sort(generator.permutation(rows)[: rows_to_hold(self.validation, len(rows))])
         return np.delete(rows, held), (examples, held)
+
+    def _outputs(self, X: Matrix) -> Matrix:
+        return self._net(X.dtype).outputs(X, getattr(self, "n_jobs", 1))
 
     def _net(self, dtype: Any) -> FlatNet:
         return FlatNet.holding(self.weights_, self.biases_, self.activations_, dtype)
