@@ -69,8 +69,8 @@ def read_only(array: Matrix) -> Matrix:
 
     Numba compiles once for each layout, so data always reaches a kernel in this one.
     """
-    view = np.ascontiguousarray(array).view(np.ndarray)
-    view.flags.writeable = False
+    view = np.ascontiguousarray(array).view()
+    view.setflags(False)
     return view
 
 

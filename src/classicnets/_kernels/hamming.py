@@ -26,14 +26,16 @@ def count_ones(_context: Any, word: Any) -> Any:
 
 @kernel(allocates=True)
 def nearest_exemplars(tiles: Matrix, probes: Matrix, keys: Indices) -> None:
-    """Lower each probe's key to the least of (distance << INDEX_BITS) + index over the exemplars.
+    """Leave in `keys` the index of each probe's nearest exemplar, the first of several that tie.
 
-    One whole-number minimum so finds the nearest exemplar, and the first of several that tie.
+    One whole-number minimum finds it, of (distance << INDEX_BITS) + index over the exemplars.
     `tiles` is indexed [tile][word][exemplar]: exemplars run along the vector lanes, and a tile
     stays in cache while every probe passes over it.
     """
     n_tiles, n_words, n_lanes = tiles.shape
     partial = np.empty(n_lanes, np.int64)
+    for probe in range(len(probes)):
+        keys[probe] = 1 << 62
     for tile in range(n_tiles):
         for probe in range(len(probes)):
             least = keys[probe]
@@ -55,6 +57,8 @@ def nearest_exemplars(tiles: Matrix, probes: Matrix, keys: Indices) -> None:
                     partial[lane] = key
                     least = min(least, key)
             keys[probe] = least  # Only the last group's minimum has counted every word.
+    for probe in range(len(probes)):
+        keys[probe] %= 1 << INDEX_BITS
 
 
 @kernel

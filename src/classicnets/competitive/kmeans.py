@@ -216,8 +216,7 @@ def _counts_to_try(rows: Matrix) -> list[int]:
 def _means(examples: Examples, last: Assignment) -> Matrix:
     """The new centres. An empty cluster takes the row that is furthest from its own centre."""
     totals, (winners, distances) = last.totals, last.found
-    empty = np.flatnonzero(totals.tally[:, 0] == 0).tolist()
-    if empty:
+    if empty := (totals.tally[:, 0] == 0).nonzero()[0].tolist():
         if not len(winners):  # They stayed on a cluster, so a sample must do.
             examples = examples.sample(SUMMARY_ROWS)
             winners, distances = Search(last.centres).match(examples.rows)

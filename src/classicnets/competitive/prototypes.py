@@ -165,5 +165,6 @@ def outlier_distance(distances: Vector) -> float:
     """The upper quartile plus three interquartile ranges, and no less than the 95th percentile."""
     if not len(distances):
         return 0.0
-    lower, upper, high = np.quantile(distances, [0.25, 0.75, 0.95]).tolist()
+    places = np.multiply([0.25, 0.75, 0.95], len(distances) - 1)  # np.quantile outlasts a small fit
+    lower, upper, high = np.interp(places, np.arange(len(distances)), np.sort(distances))
     return float(max(upper + 3 * (upper - lower), high))

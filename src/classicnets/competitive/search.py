@@ -72,6 +72,8 @@ class Totals(NamedTuple):
 
     def means(self, otherwise: Matrix) -> Matrix:
         """sums / counts, and `otherwise` wherever nothing was counted."""
+        if self.counts.min() > 0:
+            return self.sums / self.counts
         means = otherwise.astype(float)
         np.divide(self.sums, self.counts, out=means, where=self.counts > 0)
         return means
@@ -128,7 +130,8 @@ class Search:
             raise ValueError(f"There are {len(rows)} rows but {len(row_weights)} row weights.")
         self._find(rows, found)
         units, columns = self.prototypes.shape
-        totals = Totals(*(np.zeros((units, n)) for n in (columns, columns if gaps else 1, 3)))
+        counts = np.zeros((units, columns if gaps else 1))
+        totals = Totals(np.zeros((units, columns)), counts, np.zeros((units, 3)))
         nearest.add_to_winners(read_only(rows), read_only(row_weights), *found, *totals)
         return totals
 
@@ -154,7 +157,8 @@ class Search:
         def reduce(block: slice) -> Totals:
             return self.reduce(examples.part(block), found.part(block))
 
-        blocks = self._blocks(len(examples.rows))
+        if len(blocks := self._blocks(len(examples.rows))) == 1:
+            return iter([(1.0, self.reduce(examples, found))])
         running = accumulate(stream_blocks(reduce, blocks, self.n_jobs, blas=False), Totals.plus)
         return zip((block.stop / len(examples.rows) for block in blocks), running, strict=True)
 
@@ -171,7 +175,7 @@ class Search:
     def _bounds(self) -> Bounds | None:
         """What `find_by_products` needs, where there is enough arithmetic for it to save."""
         units, columns = self.prototypes.shape
-        worth = 24 <= columns <= MOST_COLUMNS and units >= 32 and units * columns >= 8_000
+        worth = 8 <= columns <= MOST_COLUMNS and units >= 32 and units * columns >= 4_000
         return Bounds.of(self.prototypes) if worth and self.metric == nearest.EUCLIDEAN else None
 
     def _each_block(self, rows: Matrix, work: Callable[[slice], None]) -> None:

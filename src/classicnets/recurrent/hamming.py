@@ -7,7 +7,7 @@ import numpy as np
 
 from classicnets._core.threads import cut, map_blocks
 from classicnets._core.training import Step, Steps
-from classicnets._kernels.hamming import INDEX_BITS, WORDS_PER_GROUP, nearest_exemplars
+from classicnets._kernels.hamming import WORDS_PER_GROUP, nearest_exemplars
 from classicnets._kernels.lane_memory import aligned_zeros
 from classicnets._types import Indices, Mask, Matrix, Rows
 from classicnets.recurrent.maxnet import Contest, check_epsilon, maxnet, maxnet_steps
@@ -116,14 +116,14 @@ class HammingNet(Memory):
             spins, weights = given.activations(-1), self.weights_
             blocks = cut(len(spins), max(1, WORDS_PER_BLOCK // len(weights)))
             return np.concatenate([(spins[block] @ weights.T).argmax(axis=1) for block in blocks])
-        tiles, keys = self._tiles, np.full(len(given.on), np.iinfo(np.int64).max)
+        tiles, winners = self._tiles, np.empty(len(given.on), np.int64)
         map_blocks(
-            lambda block: nearest_exemplars(tiles, _pack(given.on[block]), keys[block]),
-            cut(len(keys), max(32, WORDS_PER_BLOCK // tiles.size)),
+            lambda block: nearest_exemplars(tiles, _pack(given.on[block]), winners[block]),
+            cut(len(winners), max(32, WORDS_PER_BLOCK // tiles.size)),
             self.n_jobs,
             blas=False,
         )
-        return np.asarray(keys % 2**INDEX_BITS)
+        return winners
 
     @cached_property
     def _tiles(self) -> Matrix:
@@ -144,7 +144,6 @@ class HammingNet(Memory):
 def _pack(on: Mask) -> Matrix:
     """Each row as whole groups of 64-bit words."""
     packed = np.packbits(on, axis=1)
-    length = packed.shape[1]
-    padded = np.zeros((len(on), length + -length % (8 * WORDS_PER_GROUP)), np.uint8)
-    padded[:, :length] = packed
-    return padded.view(np.uint64)
+    if spare := -packed.shape[1] % (8 * WORDS_PER_GROUP):
+        packed = np.concatenate([packed, np.zeros((len(on), spare), np.uint8)], axis=1)
+    return np.ascontiguousarray(packed).view(np.uint64)

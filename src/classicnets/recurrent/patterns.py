@@ -58,11 +58,11 @@ def read_patterns(given: Rows, *, gaps: bool = False, usual_off: int = 0) -> Pat
         usual_off: The coding to assume when no cell is off.
     """
     cells = _as_numbers(given)
-    rows = np.atleast_2d(cells)
+    rows = cells.reshape(-1, cells.shape[-1])
     on = np.ascontiguousarray(rows == 1)
     left = rows.size - np.count_nonzero(on)
     usual_off = usual_off if rows.dtype.kind in "if" else 0
-    likely = -1 if (rows[0] == -1).any() else 0
+    likely = -1 if np.count_nonzero(rows[0] == -1) else 0
     for off in (likely, -1 - likely):
         if left == 0 or np.count_nonzero(rows == off) == left:
             return Patterns(on, None, off if left else usual_off, rows.dtype, cells.ndim == 1)
