@@ -70,7 +70,7 @@ def read_only(array: Matrix) -> Matrix:
     Numba compiles once for each layout, so data always reaches a kernel in this one.
     """
     view = np.ascontiguousarray(array).view()
-    view.setflags(False)
+    view.setflags(write=False)
     return view
 
 

@@ -19,6 +19,7 @@ from classicnets._kernels.grid import TIED
 from classicnets._kernels.ties import tie_width
 from classicnets._types import Indices, Mask, Matrix, Rows, Vector
 from classicnets.competitive.density import (
+    Cores,
     Distinct,
     components,
     distinct_rows,
@@ -27,7 +28,7 @@ from classicnets.competitive.density import (
     numbered,
 )
 from classicnets.competitive.grid import MOST_SAMPLES, Grid
-from classicnets.competitive.neighbours import NORMS, Neighbours
+from classicnets.competitive.neighbours import NORMS
 
 TIE_WIDTH: float = inspect.unwrap(tie_width)(np.empty(0))  # as plain Python, to spare the compiler
 ROLES = np.array(["noise", "border", "core"])
@@ -131,7 +132,6 @@ class DBSCAN(ClusterMixin, Learner):
         eps = None if self.eps is None else check_number(self.eps, "eps", least=0)
         rows = self._measurable(X, reset=True)
         self._forget()
-        self.__dict__.pop("_cores", None)
         # The neighbours that it takes to hold a cluster together grow as the log of its rows.
         self.min_samples_ = least or (
             max(3, round(1.5 * math.log(len(rows)))) if eps is None else 5
@@ -149,17 +149,20 @@ class DBSCAN(ClusterMixin, Learner):
             core, clusters = yield from self._cluster_by_search(distinct(), stride)
         self.core_sample_indices_ = np.flatnonzero(core)
         self.components_ = rows.take(self.core_sample_indices_, axis=0)
-        self.labels_, self.stop_reason_ = clusters, "converged"
+        self._cores = self._cores_of(self.components_, clusters[core])
         if (tied := clusters == TIED).any():  # They must fall as they will in `predict`.
-            clusters[tied] = self._place(rows[tied])[0]
+            clusters[tied] = self._cores.place(rows[tied])[0]
+        self.labels_, self.stop_reason_ = clusters, "converged"
 
     def predict(self, X: Rows) -> Indices:
         """The cluster of each row's nearest core row, or -1 if none is within the radius."""
-        return self._place(self._measurable(X, reset=False))[0]
+        rows = self._measurable(X, reset=False)
+        return self._cores.place(rows)[0]
 
     def annotate(self, X: Rows) -> dict[str, Vector]:
         """Each row's cluster and role. A row is "core" only if it equals a core training row."""
-        clusters, distances = self._place(self._measurable(X, reset=False))
+        rows = self._measurable(X, reset=False)
+        clusters, distances = self._cores.place(rows)
         return {
             "cluster": clusters,
             "role": ROLES[np.add(clusters >= 0, distances == 0, dtype=int)],
@@ -190,11 +193,11 @@ class DBSCAN(ClusterMixin, Learner):
         groups = yield from self._bridge(groups, near.points[crowded], groups[crowded])
         clusters = np.full(len(core), NOISE)
         clusters[core] = numbered(groups[core], np.flatnonzero(core))
-        self._cores = self._index(near.points[core]), clusters[core]
+        cores = self._cores_of(near.points[core], clusters[core])
         # A row with no neighbour but itself is noise, and need not look for a core row.
         unsure = np.flatnonzero(~core & (links[:, 1] >= 0))
         for piece in cut(len(unsure), near.rows_per_piece(1)):
-            clusters[unsure[piece]] = self._place(near.points[unsure[piece]])[0]
+            clusters[unsure[piece]] = cores.place(near.points[unsure[piece]])[0]
             yield Step(0, 0.9 + 0.1 * piece.stop / len(unsure))
         return core[distinct.kinds], clusters[distinct.kinds]
 
@@ -234,26 +237,18 @@ class DBSCAN(ClusterMixin, Learner):
             yield Step(0, 0.8)
         return components(groups.max() + 1, *np.hstack(bridges))[groups] if bridges else groups
 
-    def _place(self, rows: Matrix) -> tuple[Indices, Vector]:
-        """The cluster of each row's nearest core row within reach, and the distance to it."""
-        cores, labels = self._cores
-        distances, found = cores.nearest(rows, 1, self._reach)
-        return np.append(labels, NOISE)[found[:, 0]], distances[:, 0]
-
     @cached_property
-    def _cores(self) -> tuple[Neighbours, Indices]:
-        """An index of the distinct core rows, and their clusters. A search leaves it here."""
-        firsts, _ = distinct_rows(self.components_)
-        clusters = self.labels_[self.core_sample_indices_[firsts]]
-        return self._index(self.components_[firsts]), clusters
+    def _cores(self) -> Cores:
+        """Training leaves this here, and a loaded model makes it when first asked."""
+        return self._cores_of(self.components_, self.labels_[self.core_sample_indices_])
+
+    def _cores_of(self, rows: Matrix, clusters: Indices) -> Cores:
+        return Cores(rows, clusters, self._reach, self.metric, self.n_jobs)
 
     @property
     def _reach(self) -> float:
         """Just past the radius, so that a row at exactly `eps` by hand is a neighbour."""
         return max(self.eps_ * (1 + TIE_WIDTH), 1e-150)
-
-    def _index(self, points: Matrix) -> Neighbours:
-        return Neighbours.of(points, self.metric, self.n_jobs)
 
     def _measurable(self, X: Rows, *, reset: bool) -> Matrix:
         rows = self._check_rows(X, reset=reset, dtype=np.float64)

@@ -1,6 +1,8 @@
 """The parts of DBSCAN that keep it quick on dense data, and the choice of its radius."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,6 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from classicnets._core.threads import cut
+from classicnets._kernels.grid import NOISE
 from classicnets._types import Indices, Matrix, Vector
 from classicnets.competitive.neighbours import Near, Neighbours, close_pairs
 
@@ -41,6 +44,29 @@ class Distinct(NamedTuple):
             place = np.argmax(self.copies(found).cumsum(axis=1) >= enough, axis=1)
             curve.append(found.distances[np.arange(len(place)), place])
         return np.sort(np.concatenate(curve))
+
+
+@dataclass(eq=False)
+class Cores:
+    """Core rows and their clusters. They are indexed only when a row has to be placed."""
+
+    rows: Matrix
+    clusters: Indices
+    reach: float
+    metric: str
+    n_jobs: int | None
+
+    def place(self, rows: Matrix) -> tuple[Indices, Vector]:
+        """The cluster of each row's nearest core row within reach, and the distance to it."""
+        near, clusters = self._index
+        distances, found = near.nearest(rows, 1, self.reach)
+        return clusters[found[:, 0]], distances[:, 0]
+
+    @cached_property
+    def _index(self) -> tuple[Neighbours, Indices]:
+        firsts, _ = distinct_rows(self.rows)
+        near = Neighbours.of(self.rows[firsts], self.metric, self.n_jobs)
+        return near, np.append(self.clusters[firsts], NOISE)  # for the neighbour -1
 
 
 def distinct_rows(rows: Matrix) -> tuple[Indices, Indices]:
