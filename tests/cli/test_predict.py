@@ -88,3 +88,25 @@ def test_a_category_keeps_its_meaning_in_a_file_that_has_no_other(command, tmp_p
     command("fit", "som", tmp_path / "all.csv", "--out", tmp_path)
     done = command("predict", tmp_path / "model.safetensors", tmp_path / "one.csv")
     assert done.out.splitlines()[1] == (tmp_path / "rows.csv").read_text().splitlines()[4]
+
+
+@pytest.mark.parametrize(
+    ("trained", "cell", "refused"),
+    [
+        (" kg", "7 lb", True),
+        ("%", "0.07", True),
+        ("", "7%", True),
+        (" kg", "7", False),
+        (" kg", "7 KG", False),
+        ("%", "7%", False),
+        ("%", "", False),
+    ],
+)
+def test_a_change_of_unit_is_never_misread(tmp_path, command, trained, cell, refused):
+    data, model = tmp_path / "data.csv", tmp_path / "model.safetensors"
+    data.write_text("x,load\n" + "".join(f"{n % 7}.5,{n % 11}.5{trained}\n" for n in range(30)))
+    cn.save(cn.TableModel(cn.KMeans(2)).fit(cn.read_table(data)), model)
+    data.write_text(f"Load,x,spare\n{cell},2.5,3%\n")
+    outcome = command("predict", model, data)
+    assert outcome.status == (2 if refused else 0)
+    assert ('column "Load" are' in outcome.err) == refused

@@ -44,9 +44,9 @@ def tidy(grid: Grid, file: str, options: Options, above: Above) -> Table | None:
     odd_cells = {
         names[c]: [int(lines[row]), cell] for c, (row, cell) in strays.items() if c in names
     }
-    for c, column in numeric.items():
-        if column.unit and c not in strays:
-            above.note(f"Read {quoted(names[c])} as numbers in {quoted(column.unit)}.")
+    units = {names[c]: each.unit for c, each in numeric.items() if each.unit and c not in strays}
+    for name, unit in units.items():
+        above.note(f"Read {quoted(name)} as numbers in {quoted(unit)}.")
     plain = set(np.flatnonzero(filled[rows].any(axis=0)).tolist()) - texts.keys()
     above.units = dict.fromkeys(plain, "") | above.units
 
@@ -60,7 +60,8 @@ def tidy(grid: Grid, file: str, options: Options, above: Above) -> Table | None:
     commas = [c for c in names if marks.get(c, None if c in texts else parsed) == ","]
     if commas := [c for c in commas if c not in strays]:
         above.note("The decimal mark is a comma.")
-    reading = ({"decimal": ","} if commas else {}) | ({"words": words} if words else {})
+    found = {"decimal": "," if commas else None, "words": words, "units": units}
+    reading = {name: value for name, value in found.items() if value}
     frame.attrs[ORIGIN] = {"odd_cells": odd_cells, "reading": reading}
     records = partial(_records, grid, rows, list(names), commas, Gaps(options.missing))
     whole = frame.shape == grid.body.shape and not commas

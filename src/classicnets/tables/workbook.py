@@ -53,11 +53,11 @@ def _choose(
     names = [name for name in kinds if kinds[name].typ == calamine.SheetTypeEnum.WorkSheet]
     if options.sheet is not None:
         if name := _find(options.sheet, names):
-            return _load(book, path, name)
+            return load_sheet(book, path, name)
         raise ValueError(
             f"{file} has no worksheet {quoted(options.sheet)}. It has {listed(names, 30)}."
         )
-    filled = {name: sheet for name in names if (sheet := _load(book, path, name)).height}
+    filled = {name: sheet for name in names if (sheet := load_sheet(book, path, name)).height}
     if not filled:
         raise ValueError(f"{file} is empty.")
     if len(filled) == 1:
@@ -69,7 +69,8 @@ def _choose(
     )
 
 
-def _load(book: calamine.CalamineWorkbook, path: Path, name: str) -> calamine.CalamineSheet:
+def load_sheet(book: calamine.CalamineWorkbook, path: Path, name: str) -> calamine.CalamineSheet:
+    """A worksheet, unless a stray far cell would make it huge."""
     # Only xlsx can be measured beforehand. calamine refuses any sheet past 100 million cells.
     with (
         suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError),

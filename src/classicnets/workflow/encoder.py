@@ -9,6 +9,7 @@ import pandas as pd
 
 from classicnets._core.state import Kind, Shaped, Stateful
 from classicnets._types import Indices, Matrix, Vector
+from classicnets.tables.cells import fold
 from classicnets.tables.moments import Moments
 from classicnets.tables.table import ORIGIN, counted, listed, name_of_position, quoted
 from classicnets.workflow.columns import (
@@ -158,6 +159,24 @@ class Encoder(Stateful):
             for c, levels in self.levels_.items()
         }
         return {name: values for name, values in found.items() if values}
+
+    def check_units(self, frame: pd.DataFrame, earlier: Mapping[str, str]) -> None:
+        """Refuse a file whose numbers are written in other units than the training table's were.
+
+        A bare number is taken to be in any unit but per cent, since a workbook holds 5% as 0.05.
+        """
+        origin = frame.attrs.get(ORIGIN, {})
+        units, places = origin.get("reading", {}).get("units", {}), self.locate(frame)
+        for c in self._with_role("number").tolist() if units or earlier else ():
+            column = frame.iloc[:, places[c]]
+            then, now = earlier.get(self.names_[c], ""), units.get(column.name, "")
+            differ = fold(then) != fold(now) and ((then and now) or "%" in (then, now))
+            if differ and np.nan_to_num(numbers_of(column)).any():
+                then, now = (f"in {quoted(unit)}" if unit else "bare" for unit in (then, now))
+                raise ValueError(
+                    f"{origin['file']}: the numbers of column {quoted(column.name)} are {now}, but "
+                    f"in training they were {then}. Write them as they were then."
+                )
 
     @cached_property
     def columns(self) -> list[Column]:

@@ -114,12 +114,12 @@ def _splittings(path: Path) -> list[list[Any]]:
 def _worksheets(path: Path) -> list[list[Any]]:
     import python_calamine as calamine
 
-    from classicnets.tables.workbook import _load
+    from classicnets.tables.workbook import load_sheet
 
     try:
         with path.open("rb") as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
-            sheets = [_load(book, path, name) for name in book.sheet_names]
+            sheets = [load_sheet(book, path, name) for name in book.sheet_names]
     except calamine.CalamineError as error:
         raise ValueError(f"{path.name} cannot be read as a workbook: {error}.") from error
     return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
