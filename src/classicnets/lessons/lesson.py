@@ -99,11 +99,13 @@ class Lesson(ABC):
 
     def each(self, count: int) -> Iterator[int]:
         """Those of `count` rows that are to be written down, where one step makes several."""
-        for index in range(count):
-            if self._wanted > 1:
-                self._wanted -= 1
-            else:
+        index = 0
+        while index < count:
+            passed = min(max(self._wanted - 1, 0), count - index)
+            index, self._wanted = index + passed, self._wanted - passed
+            if index < count:
                 yield index
+                index += 1
 
     def nearest(self, distances: Vector, winner: int) -> list[int]:
         """The units to write out, in order: the winner and those nearest, up to `most_alike`."""

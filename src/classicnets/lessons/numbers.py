@@ -17,7 +17,9 @@ def tidy(value: Any, size: float = 0.0) -> float:
     (0.3, 0.0, 0.0)
     """
     digits, number = 6 if isinstance(value, np.float32) else 13, float(value)
-    scale = max(abs(number), size, 0.1)
+    if size < 1 and -1 < number < 1:  # as nearly every weight is
+        return round(number, digits) + 0.0
+    scale = max(abs(number), size)
     if not math.isfinite(scale):
         return number
     return round(number, digits - 1 - math.floor(math.log10(scale))) + 0.0

@@ -134,7 +134,7 @@ class Formula(Term):
 
 
 def as_term(value: Any) -> Term:
-    return value if isinstance(value, Term) else Number(value)
+    return value if type(value) in (Number, Formula) else Number(value)
 
 
 def total(terms: Iterable[Any]) -> Term:

@@ -241,16 +241,18 @@ class BackpropLesson(Lesson):
         for name, new in self._learned(after).items():
             row.work(name, old[name] + changes[name], new.value)
 
-    def _each_unit(self, values: list[Matrix]) -> Iterator[tuple[int, int, list[Number]]]:
+    def _each_unit(
+        self, values: list[Matrix], prefix: str = ""
+    ) -> Iterator[tuple[int, int, list[Number]]]:
         for depth, matrix in enumerate(values):
             for unit, own in enumerate(matrix):
                 bias = own[-1] if self.model.learn_bias else None
-                yield depth, unit, self.layers[depth].terms(unit, own[:-1], bias)
+                yield depth, unit, self.layers[depth].terms(unit, own[:-1], bias, prefix)
 
     def _learned(self, values: list[Matrix], prefix: str = "") -> dict[str, Number]:
         """A number for each weight that learns, under the weight's name."""
-        each = (term for *_, terms in self._each_unit(values) for term in terms)
-        return {term.name: Number(term.value, prefix + term.name) for term in each}
+        each = (term for *_, terms in self._each_unit(values, prefix) for term in terms)
+        return {term.name.removeprefix(prefix): term for term in each}
 
     def rivals(self) -> Mapping[str, Mapping[str, Any]]:
         model = self.model

@@ -58,14 +58,14 @@ class KMeansLesson(Lesson):
         # An empty cluster takes a row from another, and a large table is first run on a sample.
         plain = hits.all() and np.array_equal(hits, work.totals.hits)
         for cluster in self.each(len(hits)):
-            row, members = Row.at("Centres", **place, cluster=cluster + 1), winners == cluster
+            row = Row.at("Centres", **place, cluster=cluster + 1)
+            members = self.inputs[winners == cluster]
+            if len(members) > self.most_alike:
+                members = members.sum(axis=0, keepdims=True)
             count = row.decide("members", hits[cluster])
             row.group = "new centre"
             for column, new in enumerate(weights_of(self.model.weights_[cluster], cluster)):
-                values = self.inputs[members, column]
-                if len(values) > self.most_alike:
-                    values = values.sum(keepdims=True)
-                mean = total(values) / count if plain else None
+                mean = total(members[:, column]) / count if plain else None
                 row.work(f"w{column + 1}", mean, new.value)
             yield row
 
