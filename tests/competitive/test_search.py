@@ -4,6 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import distance
 
+from classicnets._core.checks import read_only
+from classicnets._kernels.shortlist import find_by_products
 from classicnets.competitive.examples import Examples
 from classicnets.competitive.search import Matches, Search
 
@@ -92,14 +94,16 @@ def test_prototypes_of_one_direction_tie_under_the_cosine(dtype):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("offset", [0, 1e4])
-def test_the_shortlist_on_wide_rows_never_drops_the_winner(dtype, offset):
+@pytest.mark.parametrize("apart", [10, 300])
+def test_the_shortlist_on_wide_rows_never_drops_the_winner(dtype, offset, apart):
     rng = np.random.default_rng(0)
     # Far-apart clumps, within which products cancel to nothing; and some prototypes twice over.
-    clumps = offset + 300 * rng.normal(size=(4, 70))
+    clumps = offset + apart * rng.normal(size=(4, 70))
     rows, prototypes = (dtype(rng.choice(clumps, n) + rng.normal(size=(n, 70))) for n in (999, 125))
     prototypes[100:] = prototypes[:25]
     search = Search(prototypes)
-    assert search._bounds is not None
+    given = read_only(rows), read_only(prototypes), search._bounds, *Matches.blank(rows)
+    assert find_by_products(*given) == (apart == 10)  # It gives up where it rules out too few.
     for gap in (rows[5, 5], np.nan):
         rows[5, 5] = gap
         expected = brute_force(rows, prototypes, "euclidean")
@@ -116,7 +120,10 @@ def test_the_shortlist_gives_the_winners_of_the_plain_search_at_any_scale(seed, 
     # Midway between two prototypes but for a little, which is less than whole numbers can see.
     pairs, share = rng.integers(140, size=(2, 300)), 0.5 + rng.choice([-2e-5, 2e-5], (300, 1))
     rows = dtype(share * prototypes[pairs[0]] + (1 - share) * prototypes[pairs[1]])
-    rows[0], rows[1] = prototypes.mean(axis=0), 0
+    rows[rng.random(rows.shape) < rng.choice([0, 0.002, 0.3])] = np.nan
+    rows[0], rows[1], rows[2] = prototypes.mean(axis=0), 0, np.nan
     search = Search(prototypes)
     assert search._bounds is not None
-    np.testing.assert_array_equal(search.match(rows).winners, search.two_nearest(rows)[0])
+    winners, distances = search.match(rows)
+    np.testing.assert_array_equal(winners, search.two_nearest(rows)[0])
+    np.testing.assert_allclose(distances, search.distances(rows).min(axis=1), rtol=1e-5)
