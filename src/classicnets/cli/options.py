@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 if TYPE_CHECKING:
     from classicnets.tables.source import Source
+
+Seed = Annotated[int, Parameter(validator=validators.Number(gte=0))]
 
 
 @Parameter(name="*", group="Reading the table")

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from classicnets.cli.options import refuse_to_overwrite
+from classicnets.cli.options import Seed, refuse_to_overwrite
 
 if TYPE_CHECKING:
     from classicnets.datasets.grids import Pictures
@@ -19,7 +19,7 @@ def recall(
     net: Literal["hopfield", "hamming", "dense"] = "hopfield",
     rule: Literal["projection", "hebb", "random_hebb", "widrow_hoff", "storkey"] | None = None,
     noise: float | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     label: str | None = None,
     size: int = 64,
     out: Path | None = None,

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from cyclopts import App, Parameter
 
 from classicnets._text import printable
-from classicnets.cli.options import Reading, refuse_to_overwrite
+from classicnets.cli.options import Reading, Seed, refuse_to_overwrite
 
 UNSOLVED = 1
 NO_ANSWER = {"value": None, "solution": None, "valid": False}
@@ -33,7 +33,7 @@ class Search:
 
     time_limit: float | None = None
     sweeps: int | None = None
-    seed: int = 0
+    seed: Seed = 0
 
     def settings(self) -> dict[str, Any]:
         """As the solvers' keyword arguments."""
@@ -203,7 +203,7 @@ def queens(
 
 
 @solve.command
-def rooks(n: int, /, *, place: Places = None, seed: int = 0, output: Output | None = None) -> int:
+def rooks(n: int, /, *, place: Places = None, seed: Seed = 0, output: Output | None = None) -> int:
     """Put N rooks on an N x N board so that none attacks another. This takes no annealing.
 
     Args:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from classicnets.cli.options import Reading, refuse_to_overwrite
+from classicnets.cli.options import Reading, Seed, refuse_to_overwrite
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,7 +46,7 @@ class Job:
     """
 
     out: Path | None = None
-    seed: int = 0
+    seed: Seed = 0
     jobs: int | None = None
     label: Annotated[str | None, Parameter(group="Columns")] = None
     ignore: Columns = None
