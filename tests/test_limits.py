@@ -13,6 +13,7 @@ FILES = {
         "TYPE: TSP\nDIMENSION: 900000\nEDGE_WEIGHT_TYPE: EXPLICIT\n"
         "EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION\n0 1\n"
     ),
+    "wide.csv": "1," * 5_000_000,
     "graph.txt": "2000000000 1\n1 2 1\n",
     "problem.qubo": "p qubo 0 2000000000 1 0\n0 0 1\n",
 }
@@ -40,6 +41,7 @@ CALLS = [
     "cn.read_cities('matrix.tsp')",
     "cn.read_graph('graph.txt')",
     "cn.read_qubo('problem.qubo')",
+    "cn.read_table('wide.csv')",
     "cn.read_table('rows.npy')",
     "cn.load('model.safetensors')",
 ]

@@ -21,6 +21,7 @@ from classicnets.tables.table import Options, quoted
 from classicnets.tables.text import read_pieces
 
 HEAD_CELLS = 2**16
+MOST_CELLS = 1_000_000  # in a row
 LONGEST_ROW = 2**25  # bytes, in a file that is read in blocks
 _COMMON_GAPS = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "?"]
 _THOUSANDS = re.compile(rb"\.\d{3}(?!\d)")
@@ -119,11 +120,22 @@ def _find_layout(data: bytes, file: str, options: Options) -> tuple[Layout, byte
     if declared := re.match(rb'"?sep=([\t -~])"?[,;\t]*\n', data):  # Excel's own hint
         data, separator = data[declared.end() - 1 :], separator or declared[1].decode()
     separator = separator or find_separator(data, options.earlier.get("separator"))
+    _check_width(data, separator, file)
     layout, body = _read_head(Text(_squeezed(data, separator), separator), file, options)
     if separator == "\t" and b"\t\t" in data and _is_padded(layout.start.header, body):
         layout, body = _read_head(Text(_squeezed(data, "\t", True), "\t"), file, options)
         layout = layout._replace(is_padded=True)
     return layout, body
+
+
+def _check_width(data: bytes, separator: str, file: str) -> None:
+    mark = None if separator == " " else separator.encode()
+    for number, line in enumerate(islice(io.BytesIO(data), HEAD_ROWS), 1):
+        if len(line) >= MOST_CELLS and len(line.split(mark, MOST_CELLS)) > MOST_CELLS:
+            raise ValueError(
+                f"{file}, line {number} has over {MOST_CELLS:,} cells, which is the limit. "
+                "Put each row on a line of its own."
+            )
 
 
 def _squeezed(data: bytes, separator: str, is_padded: bool = False) -> bytes:
