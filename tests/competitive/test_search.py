@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,8 @@ from classicnets._core.checks import read_only
 from classicnets._kernels.shortlist import find_by_products
 from classicnets.competitive.examples import Examples
 from classicnets.competitive.search import Matches, Search
+
+even_on_few_rows = mock.patch("classicnets.competitive.search.TERMS_WORTH_BOUNDS", 0)
 
 
 def brute_force(rows, prototypes, metric):
@@ -95,6 +99,7 @@ def test_prototypes_of_one_direction_tie_under_the_cosine(dtype):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("offset", [0, 1e4])
 @pytest.mark.parametrize("apart", [10, 300])
+@even_on_few_rows
 def test_the_shortlist_on_wide_rows_never_drops_the_winner(dtype, offset, apart):
     rng = np.random.default_rng(0)
     # Far-apart clumps, within which products cancel to nothing; and some prototypes twice over.
@@ -111,6 +116,7 @@ def test_the_shortlist_on_wide_rows_never_drops_the_winner(dtype, offset, apart)
         np.testing.assert_allclose(search.match(rows).distances, expected.min(1), rtol=1e-6)
 
 
+@even_on_few_rows
 @given(st.integers(0, 10**6), st.sampled_from([np.float32, np.float64]), st.integers(-14, 14))
 def test_the_shortlist_gives_the_winners_of_the_plain_search_at_any_scale(seed, dtype, power):
     rng = np.random.default_rng(seed)

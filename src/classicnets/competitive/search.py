@@ -25,7 +25,7 @@ METRICS = {"euclidean": nearest.EUCLIDEAN, "manhattan": nearest.MANHATTAN, "cosi
 NOBODY = nearest.NOBODY
 TERMS_PER_BLOCK = 200_000_000  # a few milliseconds
 TERMS_WORTH_A_THREAD = 8_000_000
-ROWS_WORTH_BOUNDS = 256
+TERMS_WORTH_BOUNDS = 20_000_000  # in one block
 CELLS_PER_BLOCK = 2**21  # A block of a mapped file is copied.
 
 
@@ -175,7 +175,7 @@ class Search:
     def _bounds(self) -> Bounds | None:
         """What `find_by_products` needs, where there is enough arithmetic for it to save."""
         units, columns = self.prototypes.shape
-        worth = 8 <= columns <= MOST_COLUMNS and units >= 32 and units * columns >= 4_000
+        worth = 8 <= columns <= MOST_COLUMNS and units >= 32 and units * columns >= 8_000
         return Bounds.of(self.prototypes) if worth and self.metric == nearest.EUCLIDEAN else None
 
     def _each_block(self, rows: Matrix, work: Callable[[slice], None]) -> None:
@@ -199,7 +199,8 @@ class Search:
         dtype, columns = self.prototypes.dtype, self.prototypes.shape[1]
         if rows.shape[1:] != (columns,) or rows.dtype != dtype:
             raise ValueError(f"Expected {columns} {dtype} columns, not {rows.dtype} {rows.shape}.")
-        plain = runners_up is None and table is None and len(rows) >= ROWS_WORTH_BOUNDS
+        many = len(rows) >= 64 and len(rows) * self.prototypes.size >= TERMS_WORTH_BOUNDS
+        plain = many and runners_up is None and table is None
         given = read_only(rows), read_only(self.prototypes)
         if plain and self._bounds is not None and find_by_products(*given, self._bounds, *found):
             _finite(found)
