@@ -26,8 +26,9 @@ def distinct_classes(y: Rows) -> Vector:
         raise ValueError(f"y has a gap (NaN) in row {np.argmax(gaps)}. Every row needs a class.")
     if y.dtype.kind == "O" and len({isinstance(name, str) for name in pd.unique(y)}) > 1:
         raise ValueError("y mixes text with other values. Give all the classes one type.")
-    names = np.sort(pd.unique(y.ravel())).astype(y.dtype) if y.dtype.kind in "biu" else None
-    if names is None:
+    if y.dtype.kind in "biu":
+        names = np.sort(pd.unique(y.ravel())).astype(y.dtype)
+    else:
         check_classification_targets(y)
         names = np.unique(y)
     if len(names) < 2:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classicnets._kernels.jit import kernel
+from classicnets._kernels.ties import tie_width
 from classicnets._types import Indices, Mask, Matrix
 
 NOISE, TIED = -1, -2
@@ -115,7 +116,7 @@ def place_borders(
     cells: Cells, first: int, stop: int, cursors: Indices, core: Mask, clusters: Indices
 ) -> None:
     """Give each point that is not core the cluster of its nearest core point, NOISE or TIED."""
-    firsts = cells.firsts
+    firsts, width = cells.firsts, tie_width(cells.points)
     for cell in range(first, stop):
         for point in range(firsts[cell], firsts[cell + 1]):
             if core[point]:
@@ -126,9 +127,9 @@ def place_borders(
                 for other in range(firsts[near], firsts[far]):
                     apart = _apart(cells, point, other)
                     if apart < cells.limit and core[other]:
-                        if apart < least * (1 - 1e-12):
+                        if apart < least * (1 - width):
                             cluster = clusters[other]
-                        elif apart <= least * (1 + 1e-12) and cluster != clusters[other]:
+                        elif apart <= least * (1 + width) and cluster != clusters[other]:
                             cluster = TIED
                         least = min(least, apart)
             clusters[point] = cluster

@@ -34,7 +34,7 @@ class Places(NamedTuple):
 
     x: Vector
     y: Vector
-    node: Vector  # its own index, or infinity for padding
+    padding: Vector  # 0 for a node, and infinity for a lane that only fills the last group
     period: Vector  # after which x and y wrap; infinity on a flat map
 
 
@@ -140,7 +140,7 @@ def present_rows(
                 total, length = pull_and_measure(*both, metric, True)
             if metric == COSINE:
                 total = where(length == 0, 1, 1 - total / (math.sqrt(length) * math.sqrt(squared)))
-            total = where(load(places.node, group * lanes) < math.inf, total, math.inf)
+            total = where(load(places.padding, group * lanes) < math.inf, total, math.inf)
             least = min(total, least)
             if step < len(rows):
                 store(work.distances, group * lanes, total)

@@ -52,10 +52,8 @@ def prefetch(_: Any, cells: Any, place: Any) -> Any:
     """Start to bring the number at this place into the cache. Any place is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        cell, whole = (
-            builder.bitcast(_address(context, builder, cells, *arguments), cgutils.voidptr_t),
-            ir.IntType(32),
-        )
+        cell = builder.bitcast(_address(context, builder, cells, *arguments), cgutils.voidptr_t)
+        whole = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cell.type, whole, whole, whole])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [cell, whole(0), whole(3), whole(1)])  # to read, to keep, data

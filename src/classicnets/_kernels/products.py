@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from classicnets._kernels.jit import kernel
-from classicnets._kernels.lanes import BYTES
+from classicnets._kernels.lanes import BYTES, emit_spread
 from classicnets._kernels.pointers import Pointer, at
 
 VECTOR_BYTES = BYTES // 2  # one register
@@ -63,10 +63,7 @@ def _tile(rows: int, vectors: int) -> Any:
             def in_every_lane(grid: Any, row: Any, column: Any) -> Any:
                 cells, down, across = cgutils.unpack_tuple(builder, grid)
                 place = builder.add(builder.mul(row, down), builder.mul(column, across))
-                cell = builder.load(builder.gep(cells, [place]))
-                first = builder.insert_element(vector(None), cell, ir.IntType(32)(0))
-                lane_zero = ir.VectorType(ir.IntType(32), lanes)(None)
-                return builder.shuffle_vector(first, first, lane_zero)
+                return emit_spread(builder, builder.load(builder.gep(cells, [place])), lanes)
 
             sums = [[cgutils.alloca_once(builder, vector) for _ in columns] for _ in rows_here]
             for here, totals in zip(rows_here, sums, strict=True):

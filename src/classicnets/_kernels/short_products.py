@@ -25,10 +25,8 @@ def store_pairs(_: Any, words: Any, offset: Any, first: Any, second: Any) -> Any
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         whole = _vector(32, count)
         low, high = (builder.fptosi(lane_by_lane(builder, "rint", x), whole) for x in values[2:])
-        low, high = (
-            builder.and_(low, whole([0xFFFF] * count)),
-            builder.shl(high, whole([16] * count)),
-        )
+        low = builder.and_(low, whole([0xFFFF] * count))
+        high = builder.shl(high, whole([16] * count))
         return store(context, builder, signature, [*values[:2], builder.or_(low, high)])
 
     return types.void(words, types.intp, first, second), emit
@@ -47,10 +45,8 @@ def add_products(_: Any, sums: Any, words: Any, offset: Any, word: Any) -> Any:
     count, (_, load) = sums.count, loading(sums, words)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        both = (
-            load(context, builder, signature, values[1:3]),
-            emit_spread(builder, values[3], count),
-        )
+        pairs = load(context, builder, signature, values[1:3])
+        both = pairs, emit_spread(builder, values[3], count)
         halves = (builder.bitcast(each, _vector(16, 2 * count)) for each in both)
         products = builder.mul(*(builder.sext(each, _vector(32, 2 * count)) for each in halves))
         places = (_vector(32, count)(list(range(half, 2 * count, 2))) for half in (0, 1))

@@ -64,8 +64,7 @@ class Cores:
 
     @cached_property
     def _index(self) -> tuple[Neighbours, Indices]:
-        firsts, _ = distinct_rows(self.rows)
-        near = Neighbours.of(self.rows[firsts], self.metric, self.n_jobs)
+        near, firsts, _, _ = Distinct.of(self.rows, self.metric, self.n_jobs)
         return near, np.append(self.clusters[firsts], NOISE)  # for the neighbour -1
 
 

@@ -28,10 +28,11 @@ class OnlineMap:
         self.by_lane = aligned_zeros((groups, columns, lanes), dtype)
         self.slots = np.divmod(np.arange(nodes), lanes)
         self.by_lane[self.slots[0], :, self.slots[1]] = weights - self.origin
-        x, y, node, self.distances, self.neighbourhood = aligned_zeros((5, groups * lanes), dtype)
+        by_node = aligned_zeros((5, groups * lanes), dtype)
+        x, y, padding, self.distances, self.neighbourhood = by_node
         x[:nodes], y[:nodes] = lattice.positions.T
-        node[:nodes], node[nodes:] = np.arange(nodes), np.inf
-        self.places = Places(x, y, node, np.array(lattice.period, dtype))
+        padding[nodes:] = np.inf
+        self.places = Places(x, y, padding, np.array(lattice.period, dtype))
 
     def present(self, rows: Matrix, rates: Vector, radii: Vector) -> Presentation:
         """Learn from each of these rows, with its own rate and radius."""

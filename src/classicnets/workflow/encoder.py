@@ -166,8 +166,11 @@ class Encoder(Stateful):
         A bare number is taken to be in any unit but per cent, since a workbook holds 5% as 0.05.
         """
         origin = frame.attrs.get(ORIGIN, {})
-        units, places = origin.get("reading", {}).get("units", {}), self.locate(frame)
-        for c in self._with_role("number").tolist() if units or earlier else ():
+        units = origin.get("reading", {}).get("units", {})
+        if not (units or earlier):
+            return
+        places = self.locate(frame)
+        for c in self._with_role("number").tolist():
             column = frame.iloc[:, places[c]]
             then, now = earlier.get(self.names_[c], ""), units.get(column.name, "")
             differ = fold(then) != fold(now) and ((then and now) or "%" in (then, now))
