@@ -36,7 +36,7 @@ def options(**choices):
     return tuple({name: value} for name, values in choices.items() for value in values)
 
 
-ANSWERS = ("predict", "recall", "transform")
+ANSWERS = ("predict", "recall", "transform", "complete")
 MAPS = options(
     lattice=["square"], toroidal=[True], metric=["manhattan", "cosine"], neighbourhood=["bubble"]
 )
@@ -80,6 +80,14 @@ CASES = {
         neural_network.BernoulliRBM(32, n_iter=5, batch_size=10),
     ),
     "DenseHopfield": Case(cn.DenseHopfield(), usual=1_000),
+    "Hopfield": Case(
+        cn.Hopfield(),
+        None,
+        options(rule=["hebb", "storkey"], units=["binary"], update=["synchronous"]),
+        1_000,
+    ),
+    "HammingNet": Case(cn.HammingNet(), usual=1_000),
+    "BoltzmannMachine": Case(cn.BoltzmannMachine(n_hidden=4, epochs=5), usual=1_000),
 }
 
 
@@ -102,7 +110,7 @@ def examples(model, n_rows, n_columns, seed):
     rng = np.random.default_rng(seed)
     rows = clustered(n_rows, n_columns, rng)
     numbers, classes = targets(rows, rng)
-    if isinstance(model, cn.RBM):
+    if isinstance(model, cn.RBM | cn.Hopfield | cn.HammingNet | cn.BoltzmannMachine):
         rows = (rows > 0).astype(np.float32)
     return rows, classes if is_classifier(model) else numbers if is_regressor(model) else None
 
